@@ -1,0 +1,39 @@
+PYTHON ?= python3.11
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+
+.PHONY: demo test test-full lint format lock
+
+demo: .venv/.installed  ## Prepare, train, evaluate, export and query, on the bundled sample
+	$(BIN)/keras-qa run
+
+test: lint  ## Everything that needs no download
+	$(BIN)/pytest -n 2 --dist loadfile -m "not full"
+
+test-full: .venv/.installed-dev  ## The tests that download models or build a wheel
+	$(BIN)/pytest -m full
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.installed-dev
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+lock: .venv/.installed-dev  ## Pin the dependencies again after changing pyproject.toml
+	$(BIN)/uv pip compile pyproject.toml --extra gcp --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable ".[gcp,dev]"
+	touch $@ .venv/.installed

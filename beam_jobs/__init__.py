@@ -1,0 +1,1 @@
+"""The Apache Beam job that turns questions into TFRecords."""

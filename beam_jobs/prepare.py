@@ -1,0 +1,39 @@
+"""`keras-qa prepare`"""
+
+from typing import Annotated
+
+import typer
+
+from keras_qa.command import Model, Set, application
+
+TRAIN_HELP = "Training questions: SQuAD JSON (.gz too) or tfds:squad/v2.0. Repeatable."
+Dev = Annotated[str | None, typer.Option(help="Validation questions. Without them, some are split off.")]
+Test = Annotated[str | None, typer.Option(help="Test questions, scored once after training.")]
+Vectors = Annotated[str | None, typer.Option(help="GloVe or word2vec text (.gz, .zip or hf:// too); else learned.")]
+
+
+def prepare(
+    context: typer.Context,
+    model: Model,
+    train: Annotated[list[str], typer.Option(help=TRAIN_HELP)],
+    out: Annotated[str, typer.Option(help="The data folder to write.")],
+    dev: Dev = None,
+    test: Test = None,
+    vectors: Vectors = None,
+    assignments: Set = None,
+) -> None:
+    """Tokenize questions into TFRecords with Apache Beam. Any other options go to Beam."""
+    from beam_jobs.job import plan_job, run_job
+    from beam_jobs.report import describe
+    from keras_qa.config.overrides import parse_changes
+    from keras_qa.inference.sources import find_model, training_settings
+    from keras_qa.storage import Path
+
+    source = find_model(model)
+    settings = training_settings(source, parse_changes(assignments or []))
+    plan = plan_job(source, settings, train, dev, test, vectors)
+    print(describe(run_job(plan, Path(out), context.args).manifest))
+
+
+if __name__ == "__main__":
+    application(prepare)()

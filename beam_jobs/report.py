@@ -1,0 +1,20 @@
+"""What a job read, repaired and skipped, in words."""
+
+from keras_qa.data.manifest import Manifest
+
+IDS_SHOWN = 5
+
+
+def describe(manifest: Manifest) -> str:
+    counters = manifest.counters
+    skipped = sum(counters[f"skipped: {reason}"] for reason in manifest.skipped)
+    lines = [f"Read {counters['read']:,} questions: {counters.get('repaired', 0):,} repaired, {skipped:,} skipped"]
+    for reason, ids in manifest.skipped.items():
+        count = counters[f"skipped: {reason}"]
+        lines.append(f"  {count:,} skipped, {reason}: {', '.join(ids[:IDS_SHOWN])}{', ...' * (count > IDS_SHOWN)}")
+    for name, split in manifest.splits.items():
+        lines.append(
+            f"  {name}: {split.questions:,} questions ({split.unanswerable:,} unanswerable) "
+            f"on {split.paragraphs:,} paragraphs"
+        )
+    return "\n".join(lines)

@@ -1,0 +1,30 @@
+"""The serving contract: its limits and its rows."""
+
+from dataclasses import dataclass
+
+MAX_QUESTION_CHARS = 2_000
+MAX_CONTEXT_CHARS = 200_000
+CANDIDATES = 10
+OK = "ok"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One prediction. `context[start:end] == answer`; an abstention is `""` at -1, -1."""
+
+    answer: str
+    start: int
+    end: int
+    confidence: float  # the probability that this prediction, an abstention included, is an exact match
+    no_answer_probability: float
+    status: str  # "ok", or why the row was refused
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One of the best distinct spans, whether or not the model would rather abstain."""
+
+    answer: str
+    start: int
+    end: int
+    confidence: float

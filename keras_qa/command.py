@@ -1,0 +1,57 @@
+"""What every command shares: options, and one plain message for a user's mistake.
+
+Commands import their work inside their bodies, so that `--help` loads nothing heavy.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from keras_qa.console import note
+from keras_qa.errors import UserError
+
+Command = Callable[..., None]
+
+Model = Annotated[str, typer.Option(help="A preset, a model folder, a checkpoint folder or hf://owner/name.")]
+TrainedModel = Annotated[str, typer.Option(help="A model folder, a checkpoint folder or hf://owner/name.")]
+Input = Annotated[str, typer.Option("--input", help="Questions: SQuAD JSON (.gz too) or tfds:squad/v2.0.")]
+Epochs = Annotated[int | None, typer.Option(help="Train for this many passes over the data.")]
+Minutes = Annotated[float | None, typer.Option(help="Train for this long, counted across resumes.")]
+Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class PlainCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Reads `--train a b`, which is what a shell makes of a glob, as `--train a --train b`."""
+        spread: list[str] = []
+        for arg in args:
+            more_files = spread[-2:-1] == ["--train"] and not arg.startswith("-") and not arg.endswith(".toml")
+            spread += ["--train", arg] if more_files else [arg]
+        return super().parse_args(ctx, spread)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            note(f"Error: {error}")
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            note(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
+        sys.exit(1)
+
+
+def application(*commands: Command, summary: str | None = None) -> typer.Typer:
+    """A command that takes a `context` also takes options it does not know: Beam's."""
+    app = typer.Typer(
+        help=summary, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    for command in commands:
+        open_ended = typer.Context in command.__annotations__.values()
+        extras = {"allow_extra_args": open_ended, "ignore_unknown_options": open_ended}
+        app.command(cls=PlainCommand, context_settings=extras)(command)
+    return app

@@ -1,0 +1,57 @@
+"""A recipe: the files, the model and the settings of a whole run, as TOML."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError, field_validator
+
+from keras_qa.config.base import Frozen
+from keras_qa.config.overrides import Changes
+from keras_qa.errors import UserError, first_problem, suggestion
+
+
+class Recipe(Frozen):
+    model: str | None = None
+    train: list[str] = []
+    dev: str | None = None
+    test: str | None = None
+    vectors: str | None = None
+    settings: dict[str, Any] = {}
+
+    @field_validator("train", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @property
+    def changes(self) -> Changes:
+        changes: Changes = []
+        for key, value in self.settings.items():
+            changes += [(f"{key}.{k}", v) for k, v in value.items()] if isinstance(value, dict) else [(key, value)]
+        return changes
+
+
+def read_recipe(path: Path) -> Recipe:
+    """Relative paths in a recipe start at the recipe's own folder."""
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if unknown := sorted(fields.keys() - Recipe.model_fields.keys()):
+            hint = suggestion(unknown[0], Recipe.model_fields) or " Settings go under [settings]."
+            raise UserError(f"{path}: unknown key {unknown[0]!r}.{hint}")
+        recipe = Recipe.model_validate(fields)
+    except ValidationError as error:
+        raise UserError(f"{path}: {first_problem(error)}") from error
+    except ValueError as error:
+        raise UserError(f"{path} is not TOML in UTF-8: {error}") from error
+
+    def beside(source: str | None) -> str | None:
+        if source is None or source.startswith("tfds:") or "://" in source:
+            return source
+        return str(path.parent / os.path.expanduser(source))
+
+    located: dict[str, Any] = {name: beside(getattr(recipe, name)) for name in ("dev", "test", "vectors")}
+    if recipe.model and (path.parent / recipe.model).is_dir():
+        located["model"] = beside(recipe.model)
+    return recipe.model_copy(update={"train": [beside(source) for source in recipe.train], **located})

@@ -1,0 +1,72 @@
+"""Everything that decides what a run does, but for its files."""
+
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from keras_qa.config.architectures import Architecture, EncoderConfig
+from keras_qa.config.base import Frozen, Rate, Share
+
+MARKER_TOKENS = 4  # the most that an encoder puts around a question and a window
+
+
+class VocabularyConfig(Frozen):
+    """How `prepare` chooses the words of a new model."""
+
+    frequent_vectors: NonNegativeInt = 100_000  # the vector file's first words are kept, in training or not
+    min_count: PositiveInt = 2  # without a vector file, a rarer training word is unknown
+
+
+class WindowConfig(Frozen):
+    """How much text the model sees at once, in tokens."""
+
+    size: PositiveInt = 400
+    overlap: NonNegativeInt = 100
+    question_size: PositiveInt = 120  # a longer question is read by its two ends
+
+    @model_validator(mode="after")
+    def _windows_advance(self) -> Self:
+        if self.overlap >= self.size:
+            raise ValueError(f"overlap ({self.overlap}) must be smaller than size ({self.size})")
+        return self
+
+
+class TrainingConfig(Frozen):
+    epochs: PositiveInt | None = 4
+    minutes: PositiveFloat | None = None
+    batch_size: PositiveInt = 32  # over all devices; doubled on short windows
+    optimizer: Literal["adamw", "adadelta"] = "adamw"
+    learning_rate: PositiveFloat = 3e-3
+    beta1: Rate = 0.9
+    beta2: Rate = 0.98
+    weight_decay: NonNegativeFloat = 0.0
+    clip_norm: PositiveFloat = 5.0
+    warmup_steps: NonNegativeInt = 30
+    decay_share: Share = 0.6  # the rate falls linearly to zero over this last share of the budget
+    ema_decay: Rate = 0.999  # 0 turns the moving average off
+    curriculum_share: Share = 0.7  # this first share of the budget trains on short windows
+    short_window: PositiveInt = 40
+    checkpoint_minutes: PositiveFloat = 3.0
+    seed: int = Field(default=0, ge=0, lt=2**31)
+
+    @model_validator(mode="after")
+    def _one_budget(self) -> Self:
+        if (self.epochs is None) == (self.minutes is None):
+            raise ValueError("give either epochs or minutes")
+        return self
+
+
+class Settings(Frozen):
+    model: Architecture
+    vocabulary: VocabularyConfig = VocabularyConfig()
+    windows: WindowConfig = WindowConfig()
+    training: TrainingConfig = TrainingConfig()
+
+    @model_validator(mode="after")
+    def _window_fits_positions(self) -> Self:
+        needed = self.windows.size + self.windows.question_size + MARKER_TOKENS
+        if isinstance(self.model, EncoderConfig) and needed > self.model.positions:
+            raise ValueError(
+                f"a window and a question need {needed} positions, and the encoder has {self.model.positions}"
+            )
+        return self

@@ -1,0 +1,1 @@
+"""Examples, file readers, word vectors, the TFRecord schema and training batches."""

@@ -1,0 +1,24 @@
+"""Sentences, found well enough to cut short training windows."""
+
+import re
+
+_BREAK = re.compile(r"""(?<!\b[A-Z])[.!?]["'”’)\]]*\s+(?=[^a-z\s])|[。！？]|\n\s*\n""")
+_WORD = re.compile(r"\w+")
+
+
+class Sentences:
+    def __init__(self, text: str) -> None:
+        self.starts = [0, *(match.end() for match in _BREAK.finditer(text) if match.end() < len(text))]
+        self._words = [
+            _words(text[start:end]) for start, end in zip(self.starts, [*self.starts[1:], None], strict=True)
+        ]
+
+    def closest(self, question: str) -> int:
+        """The start of the sentence that shares most words with the question."""
+        asked = _words(question)
+        shared = [len(asked & words) for words in self._words]
+        return self.starts[shared.index(max(shared))]
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))

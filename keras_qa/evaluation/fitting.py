@@ -1,0 +1,43 @@
+"""The statistics behind a calibration."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+PRIOR_STRENGTH = 2.0  # keeps a fit to a few questions near the weights it started from
+
+
+def best_threshold(null_scores: np.ndarray, gains: np.ndarray, prior: float = 0.0) -> float:
+    """The threshold with the best total score, given what each question gains by being answered.
+
+    Rows with equal null scores go together. Of equally good thresholds, the one nearest to `prior` wins.
+    """
+    levels, level_of = np.unique(null_scores, return_inverse=True)
+    totals = np.concatenate([[0], np.cumsum(np.bincount(level_of, gains))])  # answering the lowest 0, 1, ... levels
+    lower, upper = np.concatenate([[-np.inf], levels]), np.concatenate([levels, [np.inf]])
+    inset = np.minimum((upper - lower) / 2, 0.5)
+    thresholds = np.clip(prior, lower + inset, upper - inset)[totals >= totals.max() - 1e-9]
+    return float(thresholds[np.argmin(np.abs(thresholds - prior))])
+
+
+def logistic(features: np.ndarray, outcomes: np.ndarray, prior: Sequence[float]) -> tuple[float, ...]:
+    """Logistic regression on `features` [n, k] with a Gaussian prior, by damped Newton steps."""
+    x, start = features.astype(np.float64), np.array(prior)
+
+    def cost(weights: np.ndarray) -> float:
+        z = x @ weights
+        return np.sum(np.logaddexp(0, z) - outcomes * z) + PRIOR_STRENGTH / 2 * np.sum((weights - start) ** 2)
+
+    weights = start
+    for _ in range(30):
+        p = np.exp(-np.logaddexp(0, -x @ weights))
+        gradient = x.T @ (p - outcomes) + PRIOR_STRENGTH * (weights - start)
+        step = np.linalg.solve((x.T * p * (1 - p)) @ x + PRIOR_STRENGTH * np.eye(len(start)), gradient)
+        weights = min((weights - step / 4**n for n in range(6)), key=cost)
+    return tuple(weights.tolist())
+
+
+def calibration_error(confidence: np.ndarray, outcomes: np.ndarray, bins: int = 10) -> float:
+    """The expected gap between confidence and accuracy, over bins of equal width."""
+    bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(bin_of, confidence - outcomes)).sum() / len(confidence))

@@ -1,0 +1,1 @@
+"""The SavedModel, its self-check and its versions."""

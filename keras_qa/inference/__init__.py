@@ -1,0 +1,1 @@
+"""From text to answers: decoding, calibration, model folders and `Reader`."""

@@ -1,0 +1,65 @@
+"""What `--model` names: a preset, a model folder, a checkpoint folder or `hf://owner/name`."""
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+from keras_qa.config.overrides import Changes, override
+from keras_qa.config.presets import PRESETS, fine_tuning
+from keras_qa.config.settings import Settings
+from keras_qa.data import hub
+from keras_qa.errors import UserError, suggestion
+from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, open_folder
+from keras_qa.inference.pretrained import CONFIG_FILE, open_checkpoint
+from keras_qa.runtime import start_tensorflow
+from keras_qa.storage import Path
+
+if TYPE_CHECKING:
+    from keras_qa.inference.reader import Reader
+
+ADJUSTABLE = {"dropout", "frozen_vectors"}  # the model settings that stored weights do not fix
+
+
+def find_model(name: str) -> ModelSource:
+    """A preset's name wins over a folder's; write `./bidaf` for the folder."""
+    if preset := PRESETS.get(name):
+        if preset.checkpoint:
+            return dataclasses.replace(open_checkpoint(preset.checkpoint), name=name)
+        return ModelSource(name, ModelInfo(settings=preset.settings))
+    if name.startswith(hub.PREFIX):
+        return open_checkpoint(name.rstrip("/"))
+    if (Path(name) / MODEL_FILE).exists():
+        return open_folder(Path(name), name)
+    if (Path(name) / CONFIG_FILE).exists():
+        return open_checkpoint(name)
+    if (Path(name) / "model" / MODEL_FILE).exists():
+        raise UserError(f"{name} holds a whole run. Its model is {Path(name) / 'model'}.")
+    if Path(name).exists():
+        raise UserError(f"{name} is not a model folder: it has no {MODEL_FILE}, which training writes after an epoch.")
+    raise UserError(f"{name} is neither a folder nor a preset ({', '.join(PRESETS)}).{suggestion(name, PRESETS)}")
+
+
+def find_trained(name: str) -> ModelSource:
+    source = find_model(name)
+    if not source.trained:
+        hint = f" For the folder of that name, write ./{name}." if name in PRESETS and Path(name).exists() else ""
+        raise UserError(f"{name} has not learned to answer questions yet. Train it with `keras-qa run`.{hint}")
+    return source
+
+
+def load_reader(source: ModelSource) -> "Reader":
+    """Starts TensorFlow, which is slow: commands check their input first."""
+    start_tensorflow()
+    from keras_qa.inference.reader import Reader
+
+    return Reader.from_source(source)
+
+
+def training_settings(source: ModelSource, changes: Changes) -> Settings:
+    """The settings for training from `source`, with the user's changes."""
+    base = source.info.settings
+    settings = override(fine_tuning(base) if source.trained else base, changes)
+    if source.read_weights:
+        for name, value in settings.model:
+            if name not in ADJUSTABLE and value != getattr(base.model, name):
+                raise UserError(f"model.{name} cannot change: the weights of {source.name} fix it.")
+    return settings

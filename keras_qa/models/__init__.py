@@ -1,0 +1,1 @@
+"""The architectures, one file a family. They run on any Keras back end."""

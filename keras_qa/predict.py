@@ -1,0 +1,54 @@
+"""`keras-qa predict`"""
+
+from typing import Annotated
+
+import typer
+
+from keras_qa.command import Input, TrainedModel, application
+from keras_qa.errors import UserError
+
+
+def predict(
+    model: TrainedModel,
+    source: Input,
+    out: Annotated[str, typer.Option(help="F.jsonl for every output, or F.json for the official {id: answer} file.")],
+) -> None:
+    """Answer a file of questions."""
+    from collections import Counter
+    from collections.abc import Iterator
+
+    from keras_qa import storage
+    from keras_qa.answer import OK, Answer
+    from keras_qa.console import note, progress_bar
+    from keras_qa.data.examples import examples_of
+    from keras_qa.data.sources import locate, read_paragraphs
+    from keras_qa.evaluation import predictions
+    from keras_qa.inference.sources import find_trained, load_reader
+
+    path = storage.Path(out)
+    if path.suffix not in (predictions.LINES, predictions.OFFICIAL):
+        raise UserError(f"--out must end in .jsonl or .json, and {out} does not.")
+    found = find_trained(model)
+    examples = list(examples_of(read_paragraphs(locate(source))))
+    if path.suffix == predictions.OFFICIAL:
+        predictions.require_distinct((example.question.id for example in examples), source)
+    predictions.require_replaceable(path)
+    statuses: Counter[str] = Counter()
+
+    def rows() -> Iterator[tuple[str, Answer]]:
+        answers = load_reader(found).ask_many((example.question.text, example.context) for example in examples)
+        with progress_bar("predict") as show:
+            for example, answer in zip(examples, answers, strict=True):
+                statuses[answer.status] += 1
+                show(statuses.total() / len(examples), f"{statuses.total():,} questions")
+                yield example.question.id, answer
+
+    with storage.locked_file(path):
+        predictions.write_predictions(path, rows())
+    note(f"Wrote {len(examples):,} predictions to {out}")
+    for status in statuses.keys() - {OK}:
+        note(f"{statuses[status]:,} refused: {status}")
+
+
+if __name__ == "__main__":
+    application(predict)()

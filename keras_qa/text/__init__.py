@@ -1,0 +1,1 @@
+"""Tokenizers and windows, in TensorFlow ops that a stock TF Serving can run."""

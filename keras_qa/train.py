@@ -1,0 +1,33 @@
+"""`keras-qa train`"""
+
+from typing import Annotated
+
+import typer
+
+from keras_qa.command import Epochs, Minutes, Model, Set, application
+
+
+def train(
+    model: Model,
+    data: Annotated[str, typer.Option(help="The folder that `prepare` wrote.")],
+    out: Annotated[str, typer.Option(help="The model folder to write.")],
+    epochs: Epochs = None,
+    minutes: Minutes = None,
+    assignments: Set = None,
+) -> None:
+    """Train a model on prepared data. Run it again to resume."""
+    from keras_qa.config.overrides import parse_changes
+    from keras_qa.data.manifest import PreparedData
+    from keras_qa.evaluation.scores import stored_summary
+    from keras_qa.inference.sources import find_model, training_settings
+    from keras_qa.storage import Path
+    from keras_qa.training.run import train_model
+
+    source = find_model(model)
+    settings = training_settings(source, parse_changes(assignments or [], epochs, minutes))
+    info = train_model(source, settings, PreparedData.open(Path(data)), Path(out))
+    print(stored_summary(info.scores))
+
+
+if __name__ == "__main__":
+    application(train)()

@@ -1,0 +1,103 @@
+"""One training step under tf.distribute.
+
+Keras' `fit` clips each replica's gradient before the sum, which makes the step depend on the number of devices.
+Here the sum comes first, so any number of devices takes the same step from the same global batch.
+"""
+
+import contextlib
+from collections.abc import Iterator
+
+import keras
+import tensorflow as tf
+
+from keras_qa.config.settings import TrainingConfig
+from keras_qa.data.batches import Batch
+from keras_qa.models.base import SpanModel
+from keras_qa.models.loss import span_loss
+
+DRAWS_PER_STEP = 1_000  # more than any one layer makes
+
+
+class Learner:
+    def __init__(self, model: SpanModel, config: TrainingConfig, strategy: tf.distribute.Strategy) -> None:
+        self.model, self.config, self.strategy = model, config, strategy
+        self._weights = [variable.value for variable in model.trainable_weights]
+        stored = {id(variable) for variable in model.weights}
+        self._seeds = [variable.value for variable in model.variables if id(variable) not in stored]
+        with strategy.scope():
+            self.optimizer = _optimizer(config)
+            self.optimizer.build(model.trainable_weights)
+        self._averages = [tf.Variable(tf.identity(weight)) for weight in self._weights] if config.ema_decay else []
+        self._step = None
+
+    @property
+    def variables(self) -> list[tf.Variable]:
+        """All that training changes. Dropout's seeds are not among them: they follow from the step."""
+        return [*self._weights, *(variable.value for variable in self.optimizer.variables), *self._averages]
+
+    def step(self, batch: Batch, learning_rate: float, number: int) -> float:
+        """Trains on one global batch. Returns its mean loss, or NaN if the gradient is not finite."""
+        if self._step is None:
+            any_size = tf.nest.map_structure(
+                lambda t: tf.TensorSpec([None, None, *t.shape[2:]][: t.ndim], t.dtype), batch
+            )
+            signature = any_size, tf.TensorSpec([]), tf.TensorSpec([], tf.int64)
+            self._step = tf.function(self._global_step, signature, autograph=False)
+        return float(self._step(batch, learning_rate, number))
+
+    @contextlib.contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Puts the moving averages in place of the weights for a while."""
+        self._swap_averages()
+        try:
+            yield
+        finally:
+            self._swap_averages()
+
+    def _swap_averages(self) -> None:
+        for weight, average in zip(self._weights, self._averages, strict=False):
+            value = tf.identity(weight).numpy()
+            weight.assign(average)
+            average.assign(value)
+
+    def _global_step(self, batch: Batch, learning_rate: tf.Tensor, number: tf.Tensor) -> tf.Tensor:
+        self.optimizer.learning_rate.assign(learning_rate)
+        losses = self.strategy.run(self._replica_step, args=(batch, number))
+        steps = tf.cast(number, tf.float32)
+        decay = tf.minimum(self.config.ema_decay, (1 + steps) / (10 + steps))
+        for weight, average in zip(self._weights, self._averages, strict=False):
+            average.assign_add((1 - decay) * (weight - average))
+        return self.strategy.reduce("SUM", losses, axis=None)
+
+    @tf.autograph.experimental.do_not_convert
+    def _replica_step(self, batch: Batch, number: tf.Tensor) -> tf.Tensor:
+        context, replicas = tf.distribute.get_replica_context(), self.strategy.num_replicas_in_sync
+        replica = tf.cast(context.replica_id_in_sync_group, tf.int64)
+        for layer, seed in enumerate(self._seeds):
+            stream = self.config.seed + (layer * replicas + replica) * 2**31
+            seed.assign(tf.cast([stream, number * DRAWS_PER_STEP], seed.dtype))
+
+        # Each replica takes every nth row. One that would come short repeats the last row, with no weight.
+        size = tf.size(batch.start, tf.int64)
+        rows = replica + replicas * tf.range(-(-size // replicas))
+        inputs, start, end = tf.nest.map_structure(lambda t: tf.gather(t, tf.minimum(rows, size - 1)), batch)
+        with tf.GradientTape() as tape:
+            losses = span_loss(self.model(inputs, training=True), start, end)
+            loss = tf.reduce_sum(losses * tf.cast(rows < size, tf.float32)) / tf.cast(size, tf.float32)
+        gradients = [tf.convert_to_tensor(gradient) for gradient in tape.gradient(loss, self._weights)]
+
+        gradients = context.all_reduce("SUM", gradients)
+        norm = tf.linalg.global_norm(gradients)
+        scale = tf.minimum(self.config.clip_norm / norm, 1.0) / replicas  # the optimizer sums over replicas again
+        self.optimizer.apply([gradient * scale for gradient in gradients], self.model.trainable_weights)
+        return tf.where(tf.math.is_finite(norm), loss, float("nan"))
+
+
+def _optimizer(config: TrainingConfig) -> keras.optimizers.Optimizer:
+    shared = {"learning_rate": config.learning_rate, "weight_decay": config.weight_decay or None}
+    if config.optimizer == "adadelta":
+        optimizer = keras.optimizers.Adadelta(rho=0.9, epsilon=1e-6, **shared)  # the published values
+    else:  # with `weight_decay`, Keras' Adam is AdamW
+        optimizer = keras.optimizers.Adam(beta_1=config.beta1, beta_2=config.beta2, **shared)
+    optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
+    return optimizer

@@ -1,0 +1,69 @@
+"""Scores a run's weights on validation data, and keeps the best in the model folder."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from keras_qa import storage
+from keras_qa.answer import Answer
+from keras_qa.data.examples import Example, examples_of
+from keras_qa.data.manifest import PreparedData
+from keras_qa.data.records import read_records
+from keras_qa.evaluation.assessment import assess
+from keras_qa.evaluation.scores import Scores
+from keras_qa.inference.folder import MODEL_FILE, open_folder, read_info, save_folder
+from keras_qa.inference.reader import Reader, answers_of
+from keras_qa.models.weights import get_weights, set_weights
+from keras_qa.storage import Path
+
+SAMPLES = 10
+
+OnProgress = Callable[[float], None]
+
+
+class Validation(NamedTuple):
+    scores: Scores
+    best: bool
+    samples: list[tuple[Example, Answer]]
+
+
+class Validator:
+    def __init__(self, reader: Reader, data: PreparedData, folder: Path) -> None:
+        self.reader, self.data, self.folder = reader, data, folder
+        self._examples = self._read("dev")
+
+    def validate(self, on_progress: OnProgress, before_training: bool = False) -> Validation:
+        """The folder's own scores say what there is to beat, so a resumed run knows too."""
+        assessment = assess(self.reader, self._examples, on_progress)
+        if not math.isfinite(assessment.reading.nll.numpy().sum()):
+            raise FloatingPointError("the validation loss")
+        prior = self.reader.calibration
+        calibration = assessment.calibrate(prior)
+        scores = assessment.scores(calibration) | {"f1_untuned": assessment.scores(prior)["f1"]}
+
+        kept = read_info(self.folder).scores if (self.folder / MODEL_FILE).exists() else {}
+        best = not kept or scores["f1"] >= kept["validation"]["f1"]
+        if best:
+            kept |= {"validation": scores}
+            if before_training:
+                kept["validation_before"] = assessment.scores(prior)
+                if "test" in self.data.manifest.splits:
+                    kept["test_before"] = assess(self.reader, self._read("test"), on_progress).scores(prior)
+            info = self.reader.info.model_copy(update={"calibration": calibration, "scores": kept})
+            save_folder(self.folder, info, self.data.vocabulary, get_weights(self.reader.graph.model))
+        samples = list(zip(self._examples, answers_of(assessment.reading, calibration), strict=True))
+        return Validation(scores, best, samples[:: math.ceil(len(samples) / SAMPLES)])
+
+    def test(self, on_progress: OnProgress) -> None:
+        """Adds the best weights' test scores to the folder, if the data has a test set."""
+        if "test" not in self.data.manifest.splits:
+            return
+        best = open_folder(self.folder, str(self.folder))
+        assert best.read_weights
+        set_weights(self.reader.graph.model, best.read_weights())
+        scores = assess(self.reader, self._read("test"), on_progress).scores(best.info.calibration)
+        info = best.info.model_copy(update={"scores": best.info.scores | {"test": scores}})
+        storage.write_document(self.folder / MODEL_FILE, info)
+
+    def _read(self, split: str) -> list[Example]:
+        return list(examples_of(read_records(self.data.shards(split))))

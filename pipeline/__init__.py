@@ -1,0 +1,1 @@
+"""The `keras-qa` command, and the run that chains its stages."""

@@ -1,0 +1,57 @@
+"""The stages of `keras-qa run`."""
+
+from collections.abc import Sequence
+
+from beam_jobs.job import plan_job, run_job
+from beam_jobs.report import describe
+from keras_qa import storage
+from keras_qa.config.overrides import Changes
+from keras_qa.config.recipe import Recipe
+from keras_qa.data.examples import examples_of
+from keras_qa.data.manifest import MANIFEST_FILE, PreparedData
+from keras_qa.evaluation.scores import stored_summary
+from keras_qa.exporting.publish import publish
+from keras_qa.inference.folder import open_folder
+from keras_qa.inference.sources import find_model, training_settings
+from keras_qa.storage import Path
+from keras_qa.training.run import RUN_FILE, run_identity, train_model
+from pipeline.ask import in_words, printable
+from pipeline.history import stage_folder
+from serving.client import predict_url, query
+from serving.server import Server
+
+DEFAULT_MODEL = "bidaf-char"
+
+
+def run_stages(recipe: Recipe, changes: Changes, out: Path, beam_arguments: Sequence[str]) -> None:
+    source = find_model(recipe.model or DEFAULT_MODEL)
+    settings = training_settings(source, changes)
+    plan = plan_job(source, settings, recipe.train, recipe.dev, recipe.test, recipe.vectors)
+    with storage.locked(out):
+        with stage_folder(out / "data", MANIFEST_FILE, plan.identity) as folder:
+            run_job(plan, folder, beam_arguments)
+        data = PreparedData.open(out / "data")
+        print(describe(data.manifest), flush=True)
+
+        with stage_folder(out / "model", RUN_FILE, run_identity(source, settings, data)) as folder:
+            train_model(source, settings, data, folder)
+        model = open_folder(out / "model", str(out / "model"))
+        print(stored_summary(model.info.scores), flush=True)
+
+        print(f"Exported {publish(model, out / 'export')}", flush=True)
+        _query(data, out / "export")
+
+
+def _query(data: PreparedData, export: Path) -> None:
+    """Asks the export one answerable validation question over REST."""
+    with Server(export).in_background() as url:
+        from keras_qa.data.records import read_records
+
+        examples = list(examples_of(read_records(data.shards("dev")[:1])))
+        question, context = next((example for example in examples if example.question.answers), examples[0])
+        (answer,) = query(url, [(question.text, context)])
+    print(f"POST {predict_url(url)}")
+    print(f"  Question: {printable(question.text)}")
+    print(f"  Expected: {printable(question.answers[0].text) if question.answers else 'no answer'}")
+    print(f"  Answer:   {in_words(answer)}")
+    print(f"Serve it with: keras-qa serve --export {export}")

@@ -1,0 +1,3 @@
+"""Serving an export over TF Serving's REST API."""
+
+MODEL_NAME = "qa"

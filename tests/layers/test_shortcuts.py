@@ -1,0 +1,63 @@
+"""Each quicker form of an operation gives the values and the gradients of the plain one."""
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from keras_qa.layers.attention_flow import AttentionFlow
+from keras_qa.layers.embedding import CharacterCNN
+from keras_qa.layers.kernels import bidirectional, per_distinct_row
+
+
+def normal(*shape):
+    return tf.random.stateless_normal(shape, [len(shape), sum(shape)])
+
+
+def assert_equivalent(quick, plain, variables):
+    results = []
+    for function in (quick, plain):
+        with tf.GradientTape() as tape:
+            value = function()
+            total = tf.reduce_sum(value * normal(*value.shape))
+        results.append([value, *map(tf.convert_to_tensor, tape.gradient(total, variables))])
+    for ours, theirs in zip(*results, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+
+
+def test_the_fused_lstm():
+    layer = keras.layers.Bidirectional(keras.layers.LSTM(4, return_sequences=True))
+    x, mask = tf.Variable(normal(3, 9, 5)), tf.sequence_mask([9, 1, 6])
+    layer.build(x.shape)
+    real = tf.cast(mask, tf.float32)[:, :, None]
+    assert_equivalent(
+        lambda: bidirectional(layer, x * 1, mask, training=False) * real,
+        lambda: layer(x * 1, mask=mask) * real,
+        [x, *layer.trainable_weights],
+    )
+
+
+def test_computing_distinct_rows_once():
+    layer, rows = CharacterCNN(char_width=4, filters=6), tf.constant([[5, 9, 0], [1, 2, 3], [5, 9, 0]])
+    assert_equivalent(lambda: per_distinct_row(layer, rows), lambda: layer(rows), layer.trainable_weights)
+
+
+def test_attention_flow():
+    layer, c, q = AttentionFlow(), tf.Variable(normal(1, 5, 4)), tf.Variable(normal(1, 3, 4))
+    layer.build(c.shape)
+
+    def by_the_paper():
+        w1, w2, w3 = tf.unstack(layer.similarity * 1)
+        s = tf.reduce_sum(w1 * c[0, :, None] + w2 * q[0, None] + w3 * c[0, :, None] * q[0, None], axis=-1)
+        a, b = tf.nn.softmax(s) @ q[0], tf.nn.softmax(s) @ tf.transpose(tf.nn.softmax(s, axis=0)) @ c[0]
+        return tf.concat([c[0], a, c[0] * a, c[0] * b], axis=-1)[None]
+
+    masks = tf.ones((1, 5), tf.bool), tf.ones((1, 3), tf.bool)
+    assert_equivalent(lambda: layer(c * 1, q * 1, *masks), by_the_paper, [c, q, layer.similarity])
+
+
+def test_the_character_tables_are_a_convolution():
+    layer, chars = CharacterCNN(char_width=4, filters=6), np.array([[5, 9, 0, 0, 0, 0], [1, 2, 3, 4, 5, 6]])
+    for word, result in zip(chars, layer(chars), strict=True):
+        embedded = layer.embeddings.numpy()[word[word > 0] - 1]
+        expected = tf.nn.conv1d(embedded[None], layer.kernel.numpy(), 1, "SAME").numpy()[0].max(axis=0)
+        np.testing.assert_allclose(result, np.maximum(expected, 0), atol=1e-6)

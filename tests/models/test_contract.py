@@ -1,0 +1,91 @@
+"""What every preset must do."""
+
+import functools
+import os
+import subprocess
+import sys
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from keras_qa.config.presets import PRESETS
+from keras_qa.errors import UserError
+from keras_qa.models.base import build_model
+from keras_qa.models.loss import span_loss
+from keras_qa.models.weights import get_weights, set_weights
+from tests.helpers import ROOT
+from tests.models.contract import batch, logits, tiny_model
+
+every_preset = pytest.mark.parametrize("preset", PRESETS)
+built = functools.cache(tiny_model)
+
+
+def gradients(model):
+    with tf.GradientTape() as tape:
+        outputs = model(batch(model, [(2, 2), (4, 9)]), training=True)
+        loss = tf.reduce_sum(span_loss(outputs, np.array([0, 3]), np.array([0, 5])))
+    return [tf.convert_to_tensor(gradient).numpy() for gradient in tape.gradient(loss, model.trainable_weights)]
+
+
+@every_preset
+def test_config_and_weights_restore_the_logits(preset):
+    model = built(preset)
+    copy = keras.saving.deserialize_keras_object(keras.saving.serialize_keras_object(model))
+    copy.build()
+    set_weights(copy, get_weights(model))
+    inputs = batch(model, [(3, 6)])
+    assert len(get_weights(model)) == len(model.weights)
+    np.testing.assert_array_equal(logits(copy, inputs), logits(model, inputs))
+
+
+@every_preset
+def test_padding_and_neighbours_change_nothing(preset):
+    model = built(preset)
+    alone, beside = logits(model, batch(model, [(3, 3)])), logits(model, batch(model, [(3, 3), (12, 300)]))
+    np.testing.assert_allclose(beside[:, :1, :4], alone, atol=1e-4)
+    assert beside[:, 0, 4:].max() < -1000
+
+
+@every_preset
+@pytest.mark.filterwarnings("ignore:You are using a softmax")
+def test_a_batch_of_one_with_one_word_keeps_its_axes(preset):
+    outputs = logits(built(preset), batch(built(preset), [(1, 1)]))
+    assert outputs.shape == (2, 1, 2) and np.isfinite(outputs).all()
+
+
+@every_preset
+def test_every_trainable_weight_gets_a_gradient(preset):
+    assert all(np.isfinite(gradient).all() and gradient.any() for gradient in gradients(built(preset)))
+
+
+@every_preset
+def test_mixed_precision_stays_finite(preset):
+    keras.mixed_precision.set_global_policy("mixed_float16")
+    try:
+        assert all(np.isfinite(gradient).all() for gradient in gradients(tiny_model(preset)))
+    finally:
+        keras.mixed_precision.set_global_policy("float32")
+
+
+def test_jax_gives_the_same_logits_and_fits_without_tensorflow(tmp_path):
+    for preset in PRESETS:
+        model = built(preset)
+        np.savez(tmp_path / preset, logits=logits(model, batch(model, [(3, 5), (2, 9)])), **get_weights(model))
+    command = [sys.executable, "-m", "tests.models.on_jax", tmp_path]
+    result = subprocess.run(
+        command, cwd=ROOT, env=os.environ | {"KERAS_BACKEND": "jax"}, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+
+
+def test_bidaf_has_the_published_size():
+    plain = {"match_features": False, "vector_width": 300, "frozen_vectors": True}
+    model = build_model(PRESETS["bidaf"].settings.model.model_copy(update=plain), 10)
+    assert round(sum(np.prod(weight.shape) for weight in model.trainable_weights), -4) == 1_440_000
+
+
+def test_weights_of_another_shape_are_refused():
+    with pytest.raises(UserError, match="do not fit"):
+        set_weights(built("bidaf"), get_weights(built("bidaf-char")))

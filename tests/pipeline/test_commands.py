@@ -1,0 +1,72 @@
+import dataclasses
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.helpers import ROOT, SAMPLE, refusal, succeeds, write_squad
+
+MODULES = [
+    "pipeline",
+    "beam_jobs.prepare",
+    *(f"keras_qa.{name}" for name in ("train", "predict", "evaluate", "export")),
+]
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_help_loads_nothing_heavy(module):
+    command = [sys.executable, "-X", "importtime", "-m", module, "--help"]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "Usage:" in result.stdout
+    assert "typer" in imported and not imported & {"tensorflow", "keras", "apache_beam", "numpy"}
+
+
+def test_a_model_and_both_files_of_its_predictions_score_the_same(model, tmp_path):
+    def scores(*options):
+        return json.loads(succeeds("evaluate", "--input", SAMPLE, "--json", *options).stdout)
+
+    direct = scores("--model", model)
+    assert direct.pop("nll") > 0 and direct.pop("ece") >= 0
+    for name in ("p.json", "p.jsonl"):
+        succeeds("predict", "--model", model, "--input", SAMPLE, "--out", tmp_path / name)
+        assert scores("--predictions", tmp_path / name) == direct
+    rows = [json.loads(line) for line in (tmp_path / "p.jsonl").read_text().splitlines()]
+    assert [row["id"] for row in rows] == [f"skerrow-{n:03d}" for n in range(1, 201)]
+    assert list(rows[0]) == ["id", "answer", "start", "end", "confidence", "no_answer_probability", "status"]
+    assert {path.name for path in tmp_path.iterdir()} == {"p.json", "p.jsonl"}
+
+
+def test_predict_needs_no_labels_and_reports_refused_rows(model, tmp_path):
+    path = write_squad(tmp_path / "q.json", {"Ida rows.": [{"question": "Who?"}], "": [{"question": "Who?"}]})
+    result = succeeds("predict", "--model", model, "--input", path, "--out", tmp_path / "p.jsonl")
+    assert "1 refused: context is empty" in result.stderr
+    assert len((tmp_path / "p.jsonl").read_text().splitlines()) == 2
+
+
+def test_predict_never_overwrites_the_questions(model, tmp_path):
+    path = shutil.copy(SAMPLE, tmp_path / "q.json")
+    assert "not a file of predictions" in refusal("predict", "--model", model, "--input", path, "--out", path)
+    assert path.read_bytes() == SAMPLE.read_bytes()
+
+
+def test_ask(model, reader):
+    question, context = "Who keeps bees?", "Mira keeps bees in Tartu."
+    printed = json.loads(
+        succeeds("ask", question, "--context", context, "--model", model, "--top-k", 3, "--json").stdout
+    )
+    assert len(printed.pop("candidates")) == 3
+    assert printed == dataclasses.asdict(reader.ask(question, context))
+
+
+def test_a_model_that_cannot_answer_is_explained(tmp_path):
+    ask = "ask", "Who?", "--context", "Ida rows.", "--model"
+    assert "Train it" in refusal(*ask, "bidaf")
+    assert "Did you mean 'bidaf-char'" in refusal(*ask, "bidaf_char")
+    assert "not a model folder" in refusal(*ask, tmp_path)
+
+
+def test_models_lists_the_presets():
+    assert {"bidaf", "bidaf-char"} <= {row["name"] for row in json.loads(succeeds("models", "--json").stdout)}

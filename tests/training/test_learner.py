@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+import numpy as np
+import tensorflow as tf
+
+from keras_qa.config.settings import TrainingConfig
+from keras_qa.data.batches import Batch
+from keras_qa.training.learner import Learner
+from tests.helpers import ROOT
+from tests.models.contract import batch, logits, tiny_model
+
+
+def test_steps_overfit_a_batch_and_the_average_trails_behind():
+    model, start, end = tiny_model("bidaf-char"), np.array([0, 2, 5], np.int32), np.array([0, 3, 5], np.int32)
+    inputs = batch(model, [(2, 4), (3, 6), (4, 5)])
+    learner, tensors = Learner(model, TrainingConfig(), tf.distribute.get_strategy()), Batch(inputs, start, end)
+    weight = model.trainable_weights[0]
+    average = weight.numpy()
+    for step in range(80):
+        learner.step(tf.nest.map_structure(tf.constant, tensors), 0.02, step)
+        average += (1 - (1 + step) / (10 + step)) * (weight.numpy() - average)
+
+    last = weight.numpy()
+    with learner.averaged():
+        np.testing.assert_allclose(weight.numpy(), average, atol=1e-5)
+        np.testing.assert_array_equal(logits(model, inputs).argmax(axis=-1), [start, end])
+    np.testing.assert_array_equal(weight.numpy(), last)
+
+
+def test_two_devices_take_the_steps_that_one_does():
+    result = subprocess.run(
+        [sys.executable, "-m", "tests.training.two_devices"], cwd=ROOT, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
