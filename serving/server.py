@@ -27,7 +27,7 @@ class Server:
         model = ServedModel(export / str(self.version))
         for signature in model.signatures:  # the first call of each builds its kernels
             model.predict(signature, {"question": [b"Ready?"], "context": [b"It is ready."]})
-        self._uvicorn = uvicorn.Server(uvicorn.Config(create_app(model, self.version), log_level="warning"))
+        self._uvicorn = uvicorn.Server(uvicorn.Config(create_app(model, self.version), log_config=None))
 
         ipv6 = ":" in host
         try:
