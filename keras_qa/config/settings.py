@@ -46,6 +46,7 @@ class TrainingConfig(Frozen):
     ema_decay: Rate = 0.999  # 0 turns the moving average off
     curriculum_share: Share = 0.7  # this first share of the budget trains on short windows
     short_window: PositiveInt = 40
+    mixed_precision: bool = False  # steps compute in bfloat16; weights, validation and exports stay float32
     checkpoint_minutes: PositiveFloat = 3.0
     seed: int = Field(default=0, ge=0, lt=2**31)
 

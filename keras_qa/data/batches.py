@@ -21,6 +21,7 @@ SHUFFLED_QUESTIONS = 16_000
 POOL_QUESTIONS = 2_048
 POOL_TOKENS = 1_000_000  # bounds a pool's memory when contexts are long
 MIN_POOLS = 8  # the curriculum changes between pools, so small data needs several too
+LENGTH_STEP = 8  # CPU kernels are compiled and cached for each shape, so few shapes save time and memory
 
 
 class Batch(NamedTuple):
@@ -64,11 +65,10 @@ class BatchStream:
             .shuffle(SHUFFLED_QUESTIONS, questions, reshuffle_each_iteration=False)
         )
         pools = shuffled.batch(self.pool_size).enumerate().skip(first_pool)
-        return pools.flat_map(lambda pool, rows: self._batches(pool, *rows, seed, short)).prefetch(2)
+        return pools.flat_map(lambda pool, rows: self._batches(pool, rows, seed, short)).prefetch(2)
 
-    def _batches(
-        self, pool: tf.Tensor, serialized: tf.Tensor, numbers: tf.Tensor, seed: tf.Tensor, short: bool
-    ) -> tf.data.Dataset:
+    def _batches(self, pool: tf.Tensor, rows: tuple[tf.Tensor, ...], seed: tf.Tensor, short: bool) -> tf.data.Dataset:
+        serialized, numbers = rows
         config, training = self.settings.windows, self.settings.training
         window_seed, order_seed = tf.unstack(tf.random.split(tf.random.fold_in(seed, pool)))
         questions = records.parse(serialized, numbers, self.tokenizer.COLUMNS)
@@ -85,11 +85,15 @@ class BatchStream:
         def batch(number: tf.Tensor, part: tf.Tensor) -> tuple[Place, Batch]:
             chosen = windows.take(tf.range(part * total // count, (part + 1) * total // count))
             inputs, _ = questions.pairs.batch(chosen, self.tokenizer, config.question_size)
-            return Place(pool, number, count), Batch(
-                inputs, *chosen.slots(questions.answer_begin, questions.answer_end)
-            )
+            slots = chosen.slots(questions.answer_begin, questions.answer_end)
+            return Place(pool, number, count), Batch(tf.nest.map_structure(_padded_to_step, inputs), *slots)
 
         return tf.data.Dataset.from_tensor_slices(order).enumerate().map(batch)
+
+
+def _padded_to_step(values: tf.Tensor) -> tf.Tensor:
+    """Zeros are padding in every input [batch, length, ...]."""
+    return tf.pad(values, [[0, 0], [0, -tf.shape(values)[1] % LENGTH_STEP], *[[0, 0]] * (values.shape.rank - 2)])
 
 
 def _each_question(record: tf.Tensor) -> tf.data.Dataset:

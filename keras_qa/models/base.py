@@ -40,7 +40,8 @@ class SpanModel(keras.Model):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        return cls(**config | {"config": TypeAdapter(Architecture).validate_python(config["config"])})
+        architecture: Architecture = TypeAdapter(Architecture).validate_python(config["config"])
+        return cls(architecture, config["vocabulary_size"], name=config["name"])
 
 
 def build_model(config: Architecture, vocabulary_size: int) -> SpanModel:

@@ -27,7 +27,8 @@ class Encoder(SpanModel):
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> dict[str, Tensor]:
         ids = inputs["piece_ids"]  # [batch, pieces]: markers, the question and the window
-        x = self.pieces(ids) + self.segments(inputs["segment_ids"]) + self.positions(ops.arange(ops.shape(ids)[1]))
+        places = ops.minimum(ops.arange(ops.shape(ids)[1]), self.positions.input_dim - 1)  # padding may run past them
+        x = self.pieces(ids) + self.segments(inputs["segment_ids"]) + self.positions(places)
         x = self.dropout(self.embedding_norm(x), training=training)  # [batch, pieces, width]
         for block in self.blocks:
             x = block(x, inputs["piece_mask"] > 0, training=training)

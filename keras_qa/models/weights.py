@@ -11,12 +11,14 @@ from keras_qa.errors import UserError
 def named_weights(model: keras.Layer) -> dict[str, keras.Variable]:
     """Every weight once, under a name that does not depend on what else the process has built."""
     by_identity: dict[int, tuple[str, keras.Variable]] = {}
-    for name, variable in _walk(model, ""):
-        by_identity.setdefault(id(variable), (name, variable))
+    for prefix, layer in named_layers(model):
+        for variable in layer.weights:  # a child's weights come round again in its parent, and keep their first name
+            by_identity.setdefault(id(variable), (prefix + variable.name, variable))
     return dict(by_identity.values())
 
 
-def _walk(layer: keras.Layer, prefix: str) -> Iterator[tuple[str, keras.Variable]]:
+def named_layers(layer: keras.Layer, prefix: str = "") -> Iterator[tuple[str, keras.Layer]]:
+    """A layer and all that it holds, children first."""
     for attribute, value in sorted(vars(layer).items()):
         if attribute.startswith("_"):
             continue
@@ -25,9 +27,8 @@ def _walk(layer: keras.Layer, prefix: str) -> Iterator[tuple[str, keras.Variable
         )
         for name, child in children.items():
             if isinstance(child, keras.Layer):
-                yield from _walk(child, f"{prefix}{name}.")
-    for variable in layer.weights:  # a child's weights come round again here, and keep their first name
-        yield prefix + variable.name, variable
+                yield from named_layers(child, f"{prefix}{name}.")
+    yield prefix, layer
 
 
 def get_weights(model: keras.Layer) -> dict[str, np.ndarray]:

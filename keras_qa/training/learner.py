@@ -5,7 +5,7 @@ Here the sum comes first, so any number of devices takes the same step from the 
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import keras
 import tensorflow as tf
@@ -14,6 +14,7 @@ from keras_qa.config.settings import TrainingConfig
 from keras_qa.data.batches import Batch
 from keras_qa.models.base import SpanModel
 from keras_qa.models.loss import span_loss
+from keras_qa.models.precision import computing_in
 
 DRAWS_PER_STEP = 1_000  # more than any one layer makes
 
@@ -28,7 +29,7 @@ class Learner:
             self.optimizer = _optimizer(config)
             self.optimizer.build(model.trainable_weights)
         self._averages = [tf.Variable(tf.identity(weight)) for weight in self._weights] if config.ema_decay else []
-        self._step = None
+        self._step: Callable[..., tf.Tensor] | None = None
 
     @property
     def variables(self) -> list[tf.Variable]:
@@ -81,7 +82,8 @@ class Learner:
         size = tf.size(batch.start, tf.int64)
         rows = replica + replicas * tf.range(-(-size // replicas))
         inputs, start, end = tf.nest.map_structure(lambda t: tf.gather(t, tf.minimum(rows, size - 1)), batch)
-        with tf.GradientTape() as tape:
+        precision = "mixed_bfloat16" if self.config.mixed_precision else "float32"
+        with tf.GradientTape() as tape, computing_in(self.model, precision):
             losses = span_loss(self.model(inputs, training=True), start, end)
             loss = tf.reduce_sum(losses * tf.cast(rows < size, tf.float32)) / tf.cast(size, tf.float32)
         gradients = [tf.convert_to_tensor(gradient) for gradient in tape.gradient(loss, self._weights)]

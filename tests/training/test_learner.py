@@ -28,6 +28,18 @@ def test_steps_overfit_a_batch_and_the_average_trails_behind():
     np.testing.assert_array_equal(weight.numpy(), last)
 
 
+def test_mixed_precision_changes_a_step_a_little_and_leaves_the_model_in_float32():
+    losses = []
+    for mixed in (False, True):
+        model, slots = tiny_model("minilm"), np.array([0, 2], np.int32)
+        tensors = tf.nest.map_structure(tf.constant, Batch(batch(model, [(2, 4), (3, 6)]), slots, slots))
+        losses.append(
+            Learner(model, TrainingConfig(mixed_precision=mixed), tf.distribute.get_strategy()).step(tensors, 0.01, 0)
+        )
+        assert model.blocks[0].expand.compute_dtype == "float32"
+    assert 0 < abs(losses[0] - losses[1]) < 0.05
+
+
 def test_two_devices_take_the_steps_that_one_does():
     result = subprocess.run(
         [sys.executable, "-m", "tests.training.two_devices"], cwd=ROOT, capture_output=True, text=True
