@@ -52,6 +52,6 @@ def _read(split: str, source: str) -> Iterator[Any]:
         summary.count("repaired", sum(entry.repaired for entry in aligned))
         for entry in aligned:
             if entry.skipped:
-                yield beam.pvalue.TaggedOutput(SKIPPED, summary.skip(entry.skipped, entry.question.id))
+                yield beam.pvalue.TaggedOutput(SKIPPED, summary.skip(entry.skipped, entry.question.id, split))
         if kept := tuple(entry.question for entry in aligned if not entry.skipped):
             yield split, paragraph._replace(questions=kept)

@@ -40,6 +40,10 @@ def plan_job(
 
 
 def run_job(plan: Plan, out: Path, beam_arguments: Sequence[str] = ()) -> PreparedData:
+    if beam_arguments:  # even a job that has nothing to do reports a misspelt option
+        from beam_jobs.options import beam_options
+
+        beam_options(beam_arguments)
     with storage.locked(out):
         if (out / MANIFEST_FILE).exists():
             data = PreparedData.open(out)

@@ -17,4 +17,8 @@ def describe(manifest: Manifest) -> str:
             f"  {name}: {split.questions:,} questions ({split.unanswerable:,} unanswerable) "
             f"on {split.paragraphs:,} paragraphs"
         )
+    if words := counters.get("training words"):
+        lines.append(
+            f"  vectors: for {counters['training words with a vector']:,} of {words:,} distinct training words"
+        )
     return "\n".join(lines)

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Sequence
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions
 
 from beam_jobs.graph import build_graph
+from beam_jobs.options import beam_options
 from beam_jobs.plan import Plan
 from beam_jobs.summary import NAMESPACE, SUMMARY_FILE, Summary
 from keras_qa import storage
@@ -15,19 +15,19 @@ from keras_qa.data.manifest import Manifest
 from keras_qa.errors import UserError
 from keras_qa.storage import Path
 
-LOCAL_RUNNER = "--runner=FnApiRunner"  # in this process; `DirectRunner` would try to download another runner
-
 
 def run_graph(plan: Plan, folder: Path, beam_arguments: Sequence[str]) -> Manifest:
     # Beam logs a traceback for each error before it raises it.
     logging.getLogger("apache_beam.runners.common").setLevel(logging.CRITICAL)
-    pipeline = beam.Pipeline(options=_options(beam_arguments))
+    pipeline = beam.Pipeline(options=beam_options(beam_arguments))
     build_graph(pipeline, plan, str(folder))
     try:
         result = pipeline.run()
         result.wait_until_finish()
-    except UserError as error:
-        raise UserError(str(error).partition(" [while running ")[0]) from error
+    except (UserError, OSError, RuntimeError) as error:
+        if isinstance(error.__context__, UserError | OSError):  # Beam's copy adds the name of its step
+            raise error.__context__ from None
+        raise
 
     counters: collections.Counter[str] = collections.Counter()
     for counter in result.metrics().query(beam.metrics.MetricsFilter().with_namespace(NAMESPACE))["counters"]:
@@ -38,12 +38,3 @@ def run_graph(plan: Plan, folder: Path, beam_arguments: Sequence[str]) -> Manife
     return Manifest(
         identity=plan.identity, splits=splits, counters=dict(sorted(counters.items())), skipped=summary.skipped
     )
-
-
-def _options(arguments: Sequence[str]) -> PipelineOptions:
-    """Beam ignores an option that it does not know, which would hide a misspelt one of ours."""
-    options = PipelineOptions([LOCAL_RUNNER, *arguments])
-    unknown = options.get_all_options(retain_unknown_options=True).keys() - PipelineOptions([]).get_all_options().keys()
-    if unknown:
-        raise UserError(f"Neither keras-qa nor Beam has the option --{min(unknown)}.")
-    return options

@@ -13,6 +13,7 @@ from keras_qa import storage
 from keras_qa.data.encoding import Encoded, RecordEncoder
 from keras_qa.data.examples import Paragraph
 from keras_qa.data.manifest import Split
+from keras_qa.runtime import tensorflow_writing
 from keras_qa.text.tokenizers import build_tokenizer
 from keras_qa.text.vocabulary import Vocabulary
 
@@ -56,15 +57,20 @@ class _WriteShard(beam.DoFn):
             for first in range(0, len(paragraphs), BATCH_PARAGRAPHS)
             for entry in self.encoder(paragraphs[first : first + BATCH_PARAGRAPHS])
         ]
-        yield from (summary.skip(*skipped) for entry in encoded for skipped in entry.skipped)
+        split_name = name.partition("-")[0]
+        yield from (summary.skip(*skipped, split_name) for entry in encoded for skipped in entry.skipped)
         if kept := [entry for entry in encoded if entry.record]:
             split = _statistics(kept, name, self._write(name, kept))
             summary.count("written", split.questions)
-            yield summary.Summary(splits={name.partition("-")[0]: split})
+            yield summary.Summary(splits={split_name: split})
 
     def _write(self, name: str, entries: list[Encoded]) -> int:
         path = storage.Path(self.folder) / name
-        with storage.replacing(path) as partial, tf.io.TFRecordWriter(str(partial)) as writer:
+        with (
+            storage.replacing(path) as partial,
+            tensorflow_writing(path.parent),
+            tf.io.TFRecordWriter(str(partial)) as writer,
+        ):
             for entry in entries:
                 writer.write(entry.record)
         return path.stat().length

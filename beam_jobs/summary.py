@@ -23,8 +23,10 @@ def count(name: str, amount: int = 1) -> None:
     beam.metrics.Metrics.counter(NAMESPACE, name).inc(amount)
 
 
-def skip(reason: str, question_id: str) -> Summary:
+def skip(reason: str, question_id: str, split: str) -> Summary:
     """Counts a skipped question, and returns its entry for the summary."""
+    if split != "train":  # the scores then cover fewer questions than the file has
+        reason = f"{reason} ({split})"
     count(f"skipped: {reason}")
     return Summary(skipped={reason: [to_utf8(question_id).decode(errors="replace")]})
 

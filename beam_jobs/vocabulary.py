@@ -14,6 +14,7 @@ from keras_qa.config.settings import VocabularyConfig
 from keras_qa.data.examples import Paragraph
 from keras_qa.data.manifest import VECTORS_FILE
 from keras_qa.data.vectors import read_vectors
+from keras_qa.errors import UserError
 from keras_qa.storage import Path
 from keras_qa.text.tokens import without_nul
 from keras_qa.text.vocabulary import RESERVED_WORDS, VOCABULARY_FILE, Vocabulary
@@ -71,6 +72,8 @@ def _join_vectors(counts: Counter[str], source: str, frequent: int, folder: str)
     lowered = _lowered(counts)
     vectors = read_vectors(Path(source), {*counts, *lowered}, frequent)
     found = sum(word in vectors or lower_case in vectors for word, lower_case in zip(counts, lowered, strict=True))
+    if not found:
+        raise UserError(f"{source} has no vector for any of the training words.")
     summary.count("training words", len(counts))
     summary.count("training words with a vector", found)
 

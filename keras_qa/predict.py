@@ -32,7 +32,7 @@ def predict(
     examples = list(examples_of(read_paragraphs(locate(source))))
     if path.suffix == predictions.OFFICIAL:
         predictions.require_distinct((example.question.id for example in examples), source)
-    predictions.require_replaceable(path)
+    predictions.require_replaceable(path, (example.question.id for example in examples))
     statuses: Counter[str] = Counter()
 
     def rows() -> Iterator[tuple[str, Answer]]:

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import filelock
 from etils import epath
@@ -13,9 +13,11 @@ from pydantic import BaseModel, ValidationError
 
 from keras_qa.errors import UserError, first_problem
 
-Path = epath.Path
+Path: TypeAlias = epath.Path
 Identity = dict[str, Any]  # everything that an output depends on, as nested JSON
 Document = TypeVar("Document", bound=BaseModel)
+
+LOCK_FILE = ".lock"
 
 
 @contextlib.contextmanager
@@ -71,7 +73,7 @@ def read_document(path: Path, kind: type[Document]) -> Document:
 def locked(folder: Path) -> Iterator[None]:
     """Creates `folder` and keeps other runs out of it. The lock ends with the process, however that ends."""
     folder.mkdir(parents=True, exist_ok=True)
-    with _holding(folder / ".lock", folder):
+    with _holding(folder / LOCK_FILE, folder):
         yield
 
 

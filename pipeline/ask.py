@@ -36,6 +36,8 @@ def ask(
 
 
 def in_words(answer: Answer | Candidate) -> str:
+    if isinstance(answer, Answer) and answer.status != OK:
+        return f"Refused: the {answer.status}."
     text = printable(answer.answer) if answer.start >= 0 else "The text does not say."
     return f"{text}  (confidence {answer.confidence:.2f})"
 

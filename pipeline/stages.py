@@ -8,32 +8,32 @@ from keras_qa import storage
 from keras_qa.config.overrides import Changes
 from keras_qa.config.recipe import Recipe
 from keras_qa.data.examples import examples_of
-from keras_qa.data.manifest import MANIFEST_FILE, PreparedData
+from keras_qa.data.manifest import MANIFEST_FILE, Manifest, PreparedData
+from keras_qa.errors import UserError
 from keras_qa.evaluation.scores import stored_summary
 from keras_qa.exporting.publish import publish
-from keras_qa.inference.folder import open_folder
-from keras_qa.inference.sources import find_model, training_settings
+from keras_qa.inference.folder import ModelSource, open_folder
+from keras_qa.inference.sources import training_settings
 from keras_qa.storage import Path
-from keras_qa.training.run import RUN_FILE, run_identity, train_model
+from keras_qa.training.run import RUN_FILE, RunRecord, run_identity, train_model
 from pipeline.ask import in_words, printable
 from pipeline.history import stage_folder
 from serving.client import predict_url, query
 from serving.server import Server
 
-DEFAULT_MODEL = "bidaf-char"
 
-
-def run_stages(recipe: Recipe, changes: Changes, out: Path, beam_arguments: Sequence[str]) -> None:
-    source = find_model(recipe.model or DEFAULT_MODEL)
+def run_stages(source: ModelSource, recipe: Recipe, changes: Changes, out: Path, beam_arguments: Sequence[str]) -> None:
+    if Path(source.name).resolve() == (out / "model").resolve():
+        raise UserError(f"This run would replace {source.name}, the model that it starts from. Choose another --out.")
     settings = training_settings(source, changes)
     plan = plan_job(source, settings, recipe.train, recipe.dev, recipe.test, recipe.vectors)
     with storage.locked(out):
-        with stage_folder(out / "data", MANIFEST_FILE, plan.identity) as folder:
+        with stage_folder(out / "data" / MANIFEST_FILE, Manifest, plan.identity) as folder:
             run_job(plan, folder, beam_arguments)
         data = PreparedData.open(out / "data")
         print(describe(data.manifest), flush=True)
 
-        with stage_folder(out / "model", RUN_FILE, run_identity(source, settings, data)) as folder:
+        with stage_folder(out / "model" / RUN_FILE, RunRecord, run_identity(source, settings, data)) as folder:
             train_model(source, settings, data, folder)
         model = open_folder(out / "model", str(out / "model"))
         print(stored_summary(model.info.scores), flush=True)

@@ -1,6 +1,8 @@
 """Builders that many tests share."""
 
+import contextlib
 import json
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -65,3 +67,13 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"needs {name}")
     return path
+
+
+@contextlib.contextmanager
+def disk_full_past(size):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -16,7 +16,7 @@ class WordModelConfig(Frozen):
     char_width: PositiveInt = 200
     match_features: bool = True
     vector_width: PositiveInt = 100  # of learned vectors; pretrained ones bring their own
-    frozen_vectors: bool = False  # training switches this on when the data has pretrained vectors
+    frozen_vectors: bool | None = None  # by default, pretrained vectors are frozen and others are learned
 
 
 class BiDAFConfig(WordModelConfig):

@@ -73,3 +73,9 @@ class PreparedData:
             return np.load(io.BytesIO((self.folder / VECTORS_FILE).read_bytes()))
         except (ValueError, EOFError) as error:
             raise UserError(f"{self.folder / VECTORS_FILE} is damaged. Prepare the data again.") from error
+
+
+def refuse_data_folder(out: Path) -> None:
+    """A model written there would replace the data's vocabulary."""
+    if (out / MANIFEST_FILE).exists():
+        raise UserError(f"{out} holds prepared data. Choose another --out.")

@@ -27,8 +27,6 @@ def read_vectors(path: Path, wanted: Container[str], frequent: int) -> dict[str,
                 raise UserError(f"{path}, line {line}: the vector of {word!r} is not all numbers.") from None
             if not np.isfinite(vectors[word]).all():
                 raise UserError(f"{path}, line {line}: the vector of {word!r} is not finite.")
-    if not vectors:
-        raise UserError(f"{path} has no vector for any of the training words.")
     return vectors
 
 

@@ -47,7 +47,9 @@ class Assessment:
         fitted = {"fitted": True, "correct": fitting.logistic(span_features[known], exact[known], prior.correct)}
         if prior.abstains and known.any() and (read & ~answerable).any():
             null_scores, gains = -self.reading.score.numpy()[read, 0].astype(float), (f1 - ~answerable)[read]
-            fitted["threshold"] = fitting.best_threshold(null_scores, gains, prior.threshold)
+            fitted["threshold"] = fitting.best_threshold(
+                null_scores, gains, prior.threshold, fitting.RELUCTANCE * prior.fitted
+            )
             fitted["unanswerable"] = fitting.logistic(null_features[read], ~answerable[read], prior.unanswerable)
         return prior.model_copy(update=fitted)
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 PRIOR_STRENGTH = 2.0  # keeps a fit to a few questions near the weights it started from
+RELUCTANCE = 0.5  # moving a fitted threshold by 1 must gain this many questions, so that a few cannot throw it far
 
 
-def best_threshold(null_scores: np.ndarray, gains: np.ndarray, prior: float = 0.0) -> float:
+def best_threshold(null_scores: np.ndarray, gains: np.ndarray, prior: float = 0.0, reluctance: float = 0.0) -> float:
     """The threshold with the best total score, given what each question gains by being answered.
 
     Rows with equal null scores go together. Of equally good thresholds, the one nearest to `prior` wins.
@@ -16,8 +17,8 @@ def best_threshold(null_scores: np.ndarray, gains: np.ndarray, prior: float = 0.
     totals = np.concatenate([[0], np.cumsum(np.bincount(level_of, gains))])  # answering the lowest 0, 1, ... levels
     lower, upper = np.concatenate([[-np.inf], levels]), np.concatenate([levels, [np.inf]])
     inset = np.minimum((upper - lower) / 2, 0.5)
-    thresholds = np.clip(prior, lower + inset, upper - inset)[totals >= totals.max() - 1e-9]
-    return float(thresholds[np.argmin(np.abs(thresholds - prior))])
+    thresholds = np.clip(prior, lower + inset, upper - inset)
+    return float(thresholds[np.argmax(totals - (reluctance + 1e-9) * np.abs(thresholds - prior))])
 
 
 def logistic(features: np.ndarray, outcomes: np.ndarray, prior: Sequence[float]) -> tuple[float, ...]:

@@ -8,6 +8,7 @@ import tensorflow as tf
 from keras_qa.answer import MAX_CONTEXT_CHARS
 from keras_qa.inference import verdicts
 from keras_qa.inference.reader import Reader
+from keras_qa.runtime import tensorflow_writing
 from keras_qa.storage import Path
 from keras_qa.text.tokens import Tensors
 
@@ -35,4 +36,5 @@ def write_saved_model(reader: Reader, folder: Path) -> None:
     module = tf.Module()
     module.weights = [variable.value for variable in graph.model.weights]
     module.tokenizer = graph.tokenizer
-    tf.saved_model.save(module, str(folder), {name: signature(outputs) for name, outputs in SIGNATURES.items()})
+    with tensorflow_writing(folder):
+        tf.saved_model.save(module, str(folder), {name: signature(outputs) for name, outputs in SIGNATURES.items()})

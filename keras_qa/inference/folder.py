@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 import safetensors.numpy
 from pydantic import Field, PositiveInt
 
@@ -12,12 +11,11 @@ from keras_qa.config.base import Frozen
 from keras_qa.config.settings import Settings
 from keras_qa.errors import UserError
 from keras_qa.inference.calibration import Calibration
+from keras_qa.inference.quantization import Weights, dequantize
 from keras_qa.storage import Identity, Path
 from keras_qa.text.vocabulary import VOCABULARY_FILE, Vocabulary
 
 MODEL_FILE = "model.json"
-
-Weights = dict[str, np.ndarray]
 
 
 class ModelInfo(Frozen):
@@ -84,4 +82,4 @@ def _read_weights(path: Path) -> Weights:
     content = path.read_bytes()
     if _weights_name(content) != path.name:
         raise UserError(f"{path} is damaged: its content does not match its name. Copy the model folder again.")
-    return safetensors.numpy.load(content)
+    return dequantize(safetensors.numpy.load(content))

@@ -16,7 +16,8 @@ from keras_qa.config.settings import MARKER_TOKENS
 from keras_qa.data import hub
 from keras_qa.data.files import read_json
 from keras_qa.errors import UserError
-from keras_qa.inference.folder import ModelInfo, ModelSource, Weights
+from keras_qa.inference.folder import ModelInfo, ModelSource
+from keras_qa.inference.quantization import Weights
 from keras_qa.storage import Path
 from keras_qa.text.vocabulary import Vocabulary
 

@@ -1,8 +1,9 @@
-"""What `--model` names: a preset, a model folder, a checkpoint folder or `hf://owner/name`."""
+"""What `--model` names: the shipped model, a preset, a model folder, a checkpoint folder or `hf://owner/name`."""
 
 import dataclasses
 from typing import TYPE_CHECKING
 
+from keras_qa import shipped
 from keras_qa.config.overrides import Changes, override
 from keras_qa.config.presets import PRESETS, fine_tuning
 from keras_qa.config.settings import Settings
@@ -20,10 +21,15 @@ ADJUSTABLE = {"dropout", "frozen_vectors"}  # the model settings that stored wei
 
 
 def find_model(name: str) -> ModelSource:
-    """A preset's name wins over a folder's; write `./bidaf` for the folder."""
+    """A name that `keras-qa models` lists wins over a folder's; write `./bidaf` for the folder."""
+    if name == shipped.DEFAULT_MODEL:
+        return open_folder(Path(shipped.__file__).parent / name, name)
     if preset := PRESETS.get(name):
         if preset.checkpoint:
-            return dataclasses.replace(open_checkpoint(preset.checkpoint), name=name)
+            source = open_checkpoint(preset.checkpoint)
+            return dataclasses.replace(
+                source, name=name, info=source.info.model_copy(update={"settings": preset.settings})
+            )
         return ModelSource(name, ModelInfo(settings=preset.settings))
     if name.startswith(hub.PREFIX):
         return open_checkpoint(name.rstrip("/"))
@@ -35,7 +41,8 @@ def find_model(name: str) -> ModelSource:
         raise UserError(f"{name} holds a whole run. Its model is {Path(name) / 'model'}.")
     if Path(name).exists():
         raise UserError(f"{name} is not a model folder: it has no {MODEL_FILE}, which training writes after an epoch.")
-    raise UserError(f"{name} is neither a folder nor a preset ({', '.join(PRESETS)}).{suggestion(name, PRESETS)}")
+    hint = suggestion(name, [shipped.DEFAULT_MODEL, *PRESETS]) or " `keras-qa models` lists the names."
+    raise UserError(f"{name} is neither a folder nor a model's name.{hint}")
 
 
 def find_trained(name: str) -> ModelSource:

@@ -61,7 +61,7 @@ class WordTokenizer(Tokenizer):
     def model_inputs(self, question: Tensors, context: Tensors) -> Tensors:
         real = context["mask"][:, :, None, None] & question["mask"][:, None, :, None]
         same = real & (context["hashes"][:, :, None] == question["hashes"][:, None])  # [batch, context, question, 3]
-        inputs = {}
+        inputs: Tensors = {}
         for side, columns, other_axis in (("context", context, 2), ("question", question, 1)):
             flags = tf.reduce_any(same, axis=other_axis), columns["shape"]
             inputs |= {

@@ -17,6 +17,7 @@ from keras_qa.inference.pretrained import SPAN_HEAD
 from keras_qa.inference.reader import Reader
 from keras_qa.models.base import SpanModel, build_model
 from keras_qa.models.weights import named_weights, set_weights
+from keras_qa.runtime import tensorflow_writing
 from keras_qa.storage import Path
 from keras_qa.text.tokenizers import build_tokenizer
 from keras_qa.training.interrupts import Interrupts
@@ -48,16 +49,17 @@ def fit(source: ModelSource, settings: Settings, data: PreparedData, out: Path, 
     reader = Reader(model, tokenizer, info)
     if source.trained and source.imported:
         reader.detect_abstention()
+    validator = Validator(reader, data, out, source_calibration=reader.calibration)
     if not (source.trained and reader.calibration.abstains):
         reader.calibration = Calibration(abstains=split.unanswerable > 0)
 
     size = sum(np.prod(weight.shape) for weight in model.trainable_weights)
     note(f"Training {source.name} ({size / 1e6:.2f} M trainable weights) on {split.questions:,} questions")
     learner, stream = Learner(model, settings.training, strategy), BatchStream(data, tokenizer, settings)
-    with Interrupts() as interrupts, progress_bar("train") as show:
+    with Interrupts() as interrupts, progress_bar("train") as show, tensorflow_writing(out):
         monitor = Monitor(out / "tensorboard", show)
         with contextlib.closing(monitor.writer):
-            loop = Loop(learner, stream, Validator(reader, data, out), monitor, interrupts, checkpoint)
+            loop = Loop(learner, stream, validator, monitor, interrupts, checkpoint)
             return loop.run(validate_first=source.trained)
 
 
@@ -67,7 +69,8 @@ def _initial_model(
     config = settings.model
     vectors = None if source.read_weights else data.vectors()
     if vectors is not None:
-        config = config.model_copy(update={"vector_width": vectors.shape[1], "frozen_vectors": True})
+        frozen = config.frozen_vectors is not False
+        config = config.model_copy(update={"vector_width": vectors.shape[1], "frozen_vectors": frozen})
     elif config.frozen_vectors and not source.read_weights:
         raise UserError("model.frozen_vectors needs pretrained vectors. Prepare the data with --vectors.")
     with strategy.scope():

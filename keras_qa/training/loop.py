@@ -35,9 +35,9 @@ class Loop:
         if self.checkpoint.exists():
             self.at = restore_checkpoint(self.checkpoint, self.learner.variables)
             note(f"Resuming at step {self.at.step}, {self.schedule.progress(self.at):.0%} done.")
-        elif validate_first:
-            self._validate()
         try:
+            if validate_first and self.at.step == 0:
+                self._validate()
             self._train()
             self.validator.test(self._on_validation)
         except Stopped:

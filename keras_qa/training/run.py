@@ -1,11 +1,11 @@
 """A training run's folder: what it was started with, and whether it has finished."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from keras_qa import storage
 from keras_qa.config.settings import Settings
 from keras_qa.console import note
-from keras_qa.data.manifest import PreparedData
+from keras_qa.data.manifest import PreparedData, refuse_data_folder
 from keras_qa.errors import UserError
 from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, read_info
 from keras_qa.runtime import start_tensorflow
@@ -21,16 +21,29 @@ class RunRecord(BaseModel):
     identity: Identity
     finished: Position | None = None  # with the steps, windows and seconds that it took
 
+    @field_validator("identity")
+    @classmethod
+    def _with_later_settings(cls, identity: Identity) -> Identity:
+        """A setting that did not exist when the run started had its default."""
+        return identity | _settings_identity(
+            Settings(**{k: v for k, v in identity.items() if k in Settings.model_fields})
+        )
+
 
 def run_identity(source: ModelSource, settings: Settings, data: PreparedData) -> Identity:
-    fields = settings.model_dump(exclude={"vocabulary": True, "training": {"checkpoint_minutes"}})
-    return fields | {"data": data.manifest.identity, "starting_weights": source.info.weights or None}
+    inputs = {"data": data.manifest.identity, "starting_weights": source.info.weights or None}
+    return _settings_identity(settings) | inputs
+
+
+def _settings_identity(settings: Settings) -> Identity:
+    return settings.model_dump(exclude={"vocabulary": True, "training": {"checkpoint_minutes"}})
 
 
 def train_model(source: ModelSource, settings: Settings, data: PreparedData, out: Path) -> ModelInfo:
     """Starts, resumes or skips the run in `out`, and returns its best model."""
     _check_data(source, settings, data)
     record = RunRecord(identity=run_identity(source, settings, data))
+    refuse_data_folder(out)
     with storage.locked(out):
         checkpoint = out / CHECKPOINT_FILE
         if checkpoint.exists() or (out / MODEL_FILE).exists():
@@ -64,10 +77,10 @@ def _earlier_run(out: Path, wanted: RunRecord) -> RunRecord:
 def _check_data(source: ModelSource, settings: Settings, data: PreparedData) -> None:
     prepared, needed = data.manifest.identity["tokenizer"], source.tokenizer_identity(settings)
     again = f"Run `keras-qa prepare --model {source.name}` with another --out."
-    if ("fixed_vocabulary" in prepared or "fixed_vocabulary" in needed) and prepared != needed:
+    if data.vocabulary != source.vocabulary if source.vocabulary else "fixed_vocabulary" in prepared:
         raise UserError(
             f"{data.folder} was prepared with another tokenizer or vocabulary than {source.name}'s. {again}"
         )
-    if settings.vocabulary != source.info.settings.vocabulary and prepared != needed:
+    if not source.vocabulary and settings.vocabulary != source.info.settings.vocabulary and prepared != needed:
         changed = "; ".join(storage.differences(prepared, needed, "vocabulary."))
         raise UserError(f"{data.folder} was prepared with other settings: {changed}. {again}")

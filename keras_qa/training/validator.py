@@ -11,6 +11,7 @@ from keras_qa.data.manifest import PreparedData
 from keras_qa.data.records import read_records
 from keras_qa.evaluation.assessment import assess
 from keras_qa.evaluation.scores import Scores
+from keras_qa.inference.calibration import Calibration
 from keras_qa.inference.folder import MODEL_FILE, open_folder, read_info, save_folder
 from keras_qa.inference.reader import Reader, answers_of
 from keras_qa.models.weights import get_weights, set_weights
@@ -28,8 +29,9 @@ class Validation(NamedTuple):
 
 
 class Validator:
-    def __init__(self, reader: Reader, data: PreparedData, folder: Path) -> None:
+    def __init__(self, reader: Reader, data: PreparedData, folder: Path, source_calibration: Calibration) -> None:
         self.reader, self.data, self.folder = reader, data, folder
+        self.source_calibration = source_calibration  # the scores before training are those of the model as it came
         self._examples = self._read("dev")
 
     def validate(self, on_progress: OnProgress, before_training: bool = False) -> Validation:
@@ -46,9 +48,10 @@ class Validator:
         if best:
             kept |= {"validation": scores}
             if before_training:
-                kept["validation_before"] = assessment.scores(prior)
+                kept["validation_before"] = assessment.scores(self.source_calibration)
                 if "test" in self.data.manifest.splits:
-                    kept["test_before"] = assess(self.reader, self._read("test"), on_progress).scores(prior)
+                    tested = assess(self.reader, self._read("test"), on_progress)
+                    kept["test_before"] = tested.scores(self.source_calibration)
             info = self.reader.info.model_copy(update={"calibration": calibration, "scores": kept})
             save_folder(self.folder, info, self.data.vocabulary, get_weights(self.reader.graph.model))
         samples = list(zip(self._examples, answers_of(assessment.reading, calibration), strict=True))

@@ -10,7 +10,7 @@ from keras_qa.data.examples import Gold
 from keras_qa.data.manifest import PreparedData
 from keras_qa.data.records import read_records
 from keras_qa.storage import Path
-from tests.helpers import SAMPLE, question, refusal, snapshot, succeeds, write_squad
+from tests.helpers import ROOT, SAMPLE, disk_full_past, question, refusal, snapshot, succeeds, write_squad
 
 PREPARE = "prepare", "--model", "bidaf"
 
@@ -108,10 +108,24 @@ def test_a_failed_job_leaves_nothing(tmp_path, dev):
     assert "no finished data" in refusal("train", "--model", "bidaf", "--data", out, "--out", tmp_path / "model")
 
 
+def test_a_full_disk_is_a_plain_error_and_leaves_nothing(tmp_path):
+    with disk_full_past(30_000):
+        assert "File too large" in refusal(*PREPARE, "--train", SAMPLE, "--out", tmp_path)
+    assert snapshot(tmp_path) == {}
+
+
+def test_vectors_of_other_words_are_refused(tmp_path):
+    (tmp_path / "v.txt").write_text("zzyzx 1 2\n")
+    options = "--vectors", tmp_path / "v.txt", "--out", tmp_path / "data"
+    assert "no vector for any" in refusal(*PREPARE, "--train", SAMPLE, *options)
+
+
 def test_mistakes_on_the_command_line(tmp_path):
     command = *PREPARE, "--out", tmp_path, "--train", SAMPLE
     assert "the same data" in refusal(*command, "--dev", SAMPLE)
     assert "gone.json does not exist" in refusal(*command, "--dev", "gone.json")
     assert "--vectorz" in refusal(*command, "--vectorz", "glove.txt")
+    assert "Unexpected argument 'b.json'" in refusal(*command, "--dev", ROOT / "README.md", "b.json")
+    assert "cannot use that --runner" in refusal(*command, "--runner=Nowhere")
     with storage.locked(Path(tmp_path)):
         assert "Another run is writing" in refusal(*command)

@@ -67,4 +67,5 @@ def test_a_bad_recipe_is_explained(tmp_path, text, message):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_bundled_recipes_change_real_settings(name):
     recipe = read_recipe(BUNDLED[name])
-    assert override(PRESETS[recipe.model].settings, recipe.changes) != PRESETS[recipe.model].settings
+    settings = PRESETS[recipe.model or "minilm"].settings
+    assert override(settings, recipe.changes) != settings

@@ -27,6 +27,11 @@ def test_the_threshold_falls_between_a_right_answer_and_a_wrong_one():
     assert assessed.scores(calibration)["f1"] == 100
 
 
+def test_one_question_does_not_throw_a_fitted_threshold_far():
+    assert assessment([-9, -8], [None, "Bo"]).calibrate(Calibration(fitted=True)).threshold == 0
+    assert assessment([-9, -8] * 20, [None, "Bo"] * 20).calibrate(Calibration(fitted=True)).threshold < -9
+
+
 def test_data_with_no_unanswerable_question_leaves_abstention_alone():
     prior = Calibration(threshold=1.5, unanswerable=(0.7, 0.1))
     fitted = assessment([0.2, 9], ["Ida", "Ida"]).calibrate(prior)

@@ -60,6 +60,14 @@ def test_missing_predictions_are_wrong_and_reported(questions, tmp_path):
     assert "2 of 4 questions have no prediction" in result.stderr
 
 
+def test_a_refused_row_is_not_a_right_abstention(questions, tmp_path):
+    (tmp_path / "p.jsonl").write_text(
+        '{"id": "c", "answer": "", "status": "context is empty"}\n{"id": "d", "answer": ""}'
+    )
+    result = succeeds("evaluate", "--input", questions, "--predictions", tmp_path / "p.jsonl", "--json")
+    assert json.loads(result.stdout)["NoAns_exact"] == 50
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [

@@ -13,7 +13,7 @@ from keras_qa.exporting import self_check
 from keras_qa.exporting.served import ServedModel
 from keras_qa.inference.calibration import Calibration
 from keras_qa.storage import Path
-from tests.helpers import SAMPLE, refusal, snapshot, succeeds
+from tests.helpers import SAMPLE, disk_full_past, refusal, snapshot, succeeds
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +62,13 @@ def test_an_export_with_a_foreign_op_is_not_published(retrained, export, tmp_pat
     out = shutil.copytree(export, tmp_path / "export")
     monkeypatch.setattr(self_check, "ALLOWED_OPS", self_check.ALLOWED_OPS - {"TopKV2"})
     assert "may not run: TopKV2" in refusal("export", "--model", retrained, "--out", out)
+    assert snapshot(out) == snapshot(export)
+
+
+def test_a_full_disk_keeps_the_published_versions(retrained, export, tmp_path):
+    out = shutil.copytree(export, tmp_path / "export")
+    with disk_full_past(10_000):
+        assert "File too large" in refusal("export", "--model", retrained, "--out", out)
     assert snapshot(out) == snapshot(export)
 
 

@@ -29,8 +29,9 @@ def test_a_model_and_both_files_of_its_predictions_score_the_same(model, tmp_pat
         return json.loads(succeeds("evaluate", "--input", SAMPLE, "--json", *options).stdout)
 
     direct = scores("--model", model)
-    assert direct.pop("nll") > 0 and direct.pop("ece") >= 0
+    assert direct.pop("nll") > 0 and 0 < direct.pop("ece") < 1
     for name in ("p.json", "p.jsonl"):
+        (tmp_path / name).write_text('{"skerrow-001": "an earlier answer"}' * (name == "p.json"))
         succeeds("predict", "--model", model, "--input", SAMPLE, "--out", tmp_path / name)
         assert scores("--predictions", tmp_path / name) == direct
     rows = [json.loads(line) for line in (tmp_path / "p.jsonl").read_text().splitlines()]
@@ -50,6 +51,15 @@ def test_predict_never_overwrites_the_questions(model, tmp_path):
     path = shutil.copy(SAMPLE, tmp_path / "q.json")
     assert "not a file of predictions" in refusal("predict", "--model", model, "--input", path, "--out", path)
     assert path.read_bytes() == SAMPLE.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.json", '{"name": "mine"}'), ("a.jsonl", '{"id": "1", "question": "Who?", "answer": "Ida"}')]
+)
+def test_predict_never_overwrites_a_file_that_only_looks_like_its_own(model, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    command = "predict", "--model", model, "--input", SAMPLE, "--out", tmp_path / name
+    assert "not a file of predictions" in refusal(*command)
 
 
 def test_ask(model, reader):

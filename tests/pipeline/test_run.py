@@ -2,7 +2,7 @@ from tests.helpers import SAMPLE, TINY, refusal, snapshot, succeeds
 
 
 def test_run_redoes_only_what_changed_and_loses_nothing(tmp_path):
-    out, command = tmp_path / "run", ["run", "--out", tmp_path / "run", *TINY, "--epochs", 1]
+    out, command = tmp_path / "run", ["run", "--model", "bidaf-char", "--out", tmp_path / "run", *TINY, "--epochs", 1]
     first = succeeds(*command)
     assert "POST http://127.0.0.1:" in first.stdout and "Answer:" in first.stdout
     assert {path.name for path in out.iterdir()} == {".lock", "data", "model", "export"}
@@ -23,6 +23,8 @@ def test_run_redoes_only_what_changed_and_loses_nothing(tmp_path):
 
     assert "already trained" in succeeds(*command).stderr
     assert snapshot(out / "model") == first_model
+    assert "the model that it starts from" in refusal("run", "--model", out / "model", "--out", out)
+    assert "--epoch." in refusal(*command, "--epoch", 2)
 
 
 def test_an_unknown_recipe_gets_a_suggestion():

@@ -1,6 +1,5 @@
 import contextlib
 import json
-import resource
 import shutil
 import signal
 import time
@@ -11,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from keras_qa import Reader, storage
 from keras_qa.training.learner import Learner
-from tests.helpers import SAMPLE, TINY, cli, question, refusal, snapshot, start, succeeds, write_squad
+from tests.helpers import SAMPLE, TINY, cli, disk_full_past, question, refusal, snapshot, start, succeeds, write_squad
 
 
 def read(folder, name="model.json"):
@@ -30,16 +29,6 @@ def at_step(number, action):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Learner, "step", watched)
         yield
-
-
-@contextlib.contextmanager
-def disk_full_past(size):
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_tensorboard_has_the_curves_and_the_folder_the_best_weights(model):
@@ -119,16 +108,26 @@ def test_a_repeat_does_nothing_and_a_different_run_is_refused(training, data, mo
 
 
 def test_data_that_does_not_match_is_refused(training, data, model, tmp_path):
-    assert "another tokenizer" in refusal("train", "--model", model, "--data", data, "--out", tmp_path / "a")
+    succeeds("prepare", "--model", "bidaf", "--train", SAMPLE, "--set", "min_count=9", "--out", tmp_path / "few")
+    assert "another tokenizer" in refusal(
+        "train", "--model", model, "--data", tmp_path / "few", "--out", tmp_path / "a"
+    )
+    assert "holds prepared data" in refusal(*training, "--out", tmp_path / "few")
     assert "min_count was 2" in refusal(*training, "--set", "min_count=5", "--out", tmp_path / "a")
     copy = shutil.copytree(data, tmp_path / "data")
     next(copy.glob("train-*")).write_bytes(b"")
     assert "missing or changed" in refusal(*training, "--data", copy, "--out", tmp_path / "a")
 
 
-def test_fine_tuning_starts_from_a_folder_and_never_ends_worse(model, tmp_path):
-    succeeds("prepare", "--model", model, "--train", SAMPLE, "--out", tmp_path / "data")
-    command = "train", "--model", model, "--data", tmp_path / "data", "--out", tmp_path / "tuned", "--epochs", 1
+def test_a_run_recorded_before_a_setting_existed_is_the_same_run(training, model, tmp_path):
+    folder, record = shutil.copytree(model, tmp_path / "model"), read(model, "run.json")
+    del record["identity"]["training"]["beta1"]
+    (folder / "run.json").write_text(json.dumps(record))
+    assert "already trained" in succeeds(*training, "--out", folder).stderr
+
+
+def test_fine_tuning_starts_from_a_folder_and_never_ends_worse(model, data, tmp_path):
+    command = "train", "--model", model, "--data", data, "--out", tmp_path / "tuned", "--epochs", 1
     assert "model.width cannot change" in refusal(*command, "--set", "width=16")
     assert "before training" in succeeds(*command).stdout
     scores = read(tmp_path / "tuned")["scores"]
