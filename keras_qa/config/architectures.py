@@ -2,9 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from keras_qa.config.base import Frozen, Rate
+
+Cell = Literal["lstm", "gru"]
 
 
 class WordModelConfig(Frozen):
@@ -21,6 +23,40 @@ class WordModelConfig(Frozen):
 
 class BiDAFConfig(WordModelConfig):
     family: Literal["bidaf"] = "bidaf"
+    cell: Cell = "lstm"
+    self_attention: bool = False  # in place of the first recurrent encoder
+    heads: PositiveInt = 4  # of that self-attention
+
+
+class CoattentionConfig(WordModelConfig):
+    family: Literal["coattention"] = "coattention"
+
+
+class DCNConfig(WordModelConfig):
+    family: Literal["dcn"] = "dcn"
+    rounds: PositiveInt = 4
+    pool: PositiveInt = 16  # the pieces of each maxout
+
+
+class InsembleConfig(WordModelConfig):
+    family: Literal["insemble"] = "insemble"
+    characters: bool = True
+
+
+class QANetConfig(WordModelConfig):
+    family: Literal["qanet"] = "qanet"
+    width: PositiveInt = 128
+    characters: bool = True
+    heads: PositiveInt = 8
+    head_width: PositiveInt | None = None  # by default, width / heads rounded up
+    embedding_convolutions: NonNegativeInt = 4
+    embedding_kernel: PositiveInt = 7
+    blocks: PositiveInt = 7
+    convolutions: NonNegativeInt = 2  # in each of those blocks
+    kernel: PositiveInt = 5
+    layer_drop: Rate = 0.1  # the chance that a stack's last sublayer is dropped; earlier ones less
+    extra_attention: bool = False  # the pointers also see the attention layer, and the end sees the start
+    segment: PositiveInt | None = None  # Transformer-XL: attend within segments this long, and to the one before
 
 
 class EncoderConfig(Frozen):
@@ -43,4 +79,7 @@ class EncoderConfig(Frozen):
         return self
 
 
-Architecture = Annotated[BiDAFConfig | EncoderConfig, Field(discriminator="family")]
+Architecture = Annotated[
+    BiDAFConfig | CoattentionConfig | DCNConfig | InsembleConfig | QANetConfig | EncoderConfig,
+    Field(discriminator="family"),
+]

@@ -1,12 +1,21 @@
 """Named starting points for training."""
 
-from keras_qa.config.architectures import BiDAFConfig, EncoderConfig
+from keras_qa.config.architectures import (
+    Architecture,
+    BiDAFConfig,
+    CoattentionConfig,
+    DCNConfig,
+    EncoderConfig,
+    InsembleConfig,
+    QANetConfig,
+)
 from keras_qa.config.base import Frozen
 from keras_qa.config.settings import Settings, TrainingConfig, WindowConfig
 
 
 class Preset(Frozen):
     summary: str
+    size: float  # millions of trainable weights, with frozen 300-d vectors
     settings: Settings
     checkpoint: str | None = None  # pretrained weights and vocabulary to start from
 
@@ -27,11 +36,43 @@ ENCODER = Settings(
     ),
 )
 
+QANET_TRAINING = TrainingConfig(learning_rate=2e-3, warmup_steps=100)
+
+
+def _words(summary: str, size: float, model: Architecture, training: TrainingConfig | None = None) -> Preset:
+    return Preset(summary=summary, size=size, settings=Settings(model=model, training=training or TrainingConfig()))
+
+
 PRESETS = {
-    "bidaf": Preset(summary="BiDAF with a no-answer slot, on words", settings=Settings(model=BiDAFConfig())),
-    "bidaf-char": Preset(summary="BiDAF with a character CNN", settings=Settings(model=BiDAFConfig(characters=True))),
+    "bidaf": _words("BiDAF with a no-answer slot, on words", 1.44, BiDAFConfig()),
+    "bidaf-char": _words("BiDAF with a character CNN", 1.6, BiDAFConfig(characters=True)),
+    "bidaf-gru": _words("BiDAF with GRUs for its LSTMs", 1.1, BiDAFConfig(cell="gru")),
+    "bidaf-gru-char": _words("BiDAF with GRUs and characters", 1.26, BiDAFConfig(cell="gru", characters=True)),
+    "bidaf-self-attention": _words(
+        "BiDAF with self-attention as first encoder", 1.02, BiDAFConfig(self_attention=True)
+    ),
+    "coattention": _words("Coattention under BiDAF's upper layers", 1.56, CoattentionConfig()),
+    "dcn": _words("Dynamic Coattention Network", 2.43, DCNConfig(), TrainingConfig(learning_rate=2e-3)),
+    "qanet": _words("QANet with 8 heads and 7 blocks", 1.48, QANetConfig(), QANET_TRAINING),
+    "qanet-lite": _words(
+        "QANet with 5 blocks and few convolutions",
+        1.09,
+        QANetConfig(heads=4, blocks=5, convolutions=1, embedding_convolutions=2),
+        QANET_TRAINING,
+    ),
+    "qanet-xtra-att": _words(
+        "QANet whose pointers see the attention", 1.48, QANetConfig(extra_attention=True), QANET_TRAINING
+    ),
+    "qanet-xl": _words(
+        "QANet with Transformer-XL's memory",
+        1.61,
+        QANetConfig(segment=24),
+        QANET_TRAINING.model_copy(update={"short_window": 48}),
+    ),
+    "insemble": _words("Three BiDAFs that share encoders", 2.51, InsembleConfig()),
     "minilm": Preset(
         summary="A pretrained six-layer transformer",
+        size=10.85,
         settings=ENCODER,
         checkpoint="hf://cross-encoder/ms-marco-MiniLM-L6-v2",
     ),

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from keras_qa.config.architectures import Architecture, EncoderConfig
+from keras_qa.config.architectures import Architecture, EncoderConfig, QANetConfig
 from keras_qa.config.base import Frozen, Rate, Share
 
 MARKER_TOKENS = 4  # the most that an encoder puts around a question and a window
@@ -39,9 +39,11 @@ class TrainingConfig(Frozen):
     learning_rate: PositiveFloat = 3e-3
     beta1: Rate = 0.9
     beta2: Rate = 0.98
-    weight_decay: NonNegativeFloat = 0.0
+    weight_decay: NonNegativeFloat = 0.0  # decoupled, as in AdamW
+    l2: NonNegativeFloat = 0.0  # added to the gradient, as in QANet's recipe
     clip_norm: PositiveFloat = 5.0
     warmup_steps: NonNegativeInt = 30
+    warmup: Literal["linear", "logarithmic"] = "linear"
     decay_share: Share = 0.6  # the rate falls linearly to zero over this last share of the budget
     ema_decay: Rate = 0.999  # 0 turns the moving average off
     curriculum_share: Share = 0.7  # this first share of the budget trains on short windows
@@ -70,4 +72,14 @@ class Settings(Frozen):
             raise ValueError(
                 f"a window and a question need {needed} positions, and the encoder has {self.model.positions}"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _memory_is_trained(self) -> Self:
+        segment = self.model.segment if isinstance(self.model, QANetConfig) else None
+        shortest = (
+            min(self.training.short_window, self.windows.size) if self.training.curriculum_share else self.windows.size
+        )
+        if segment and shortest < 2 * segment:
+            raise ValueError(f"size and short_window must span two segments of {segment}, or the memory is not trained")
         return self

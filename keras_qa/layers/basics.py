@@ -17,6 +17,11 @@ def with_slot_zero(mask: Tensor) -> Tensor:
     return ops.concatenate([ops.ones_like(mask[:, :1]), mask], axis=1)
 
 
+def with_first(vector: Tensor, x: Tensor) -> Tensor:
+    """Puts one `vector` [width] in front of every row of `x` [batch, length, width]."""
+    return ops.concatenate([ops.broadcast_to(vector, (ops.shape(x)[0], 1, x.shape[-1])), x], axis=1)
+
+
 def sequence_dropout(rate: float) -> keras.layers.Dropout:
     """Dropout on [batch, length, width] with one mask for all time steps."""
     return keras.layers.Dropout(rate, noise_shape=(None, 1, None))

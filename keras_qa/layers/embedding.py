@@ -7,7 +7,7 @@ from keras import ops
 
 from keras_qa.config.architectures import WordModelConfig
 from keras_qa.layers import Tensor
-from keras_qa.layers.basics import Linear, masked, with_slot_zero
+from keras_qa.layers.basics import Linear, masked, with_first, with_slot_zero
 from keras_qa.layers.kernels import per_distinct_row
 
 BYTE_VALUES = 256
@@ -65,7 +65,7 @@ class WordEmbedding(keras.layers.Layer):
         self.projection = Linear(config.width, use_bias=False)
         self.highways = [Highway(config.width) for _ in range(2)]
         self.features = Linear(config.width, use_bias=False) if config.match_features else None
-        self.no_answer = self.add_weight((1, 1, config.width), "random_normal", name="no_answer")
+        self.no_answer = self.add_weight((config.width,), "random_normal", name="no_answer")
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> tuple[Sequence, Sequence]:
         def both(name: str) -> Tensor:
@@ -79,10 +79,9 @@ class WordEmbedding(keras.layers.Layer):
         if self.features is not None:
             x += self.features(both("features"))
 
-        batch, length = ops.shape(inputs["context_words"])
-        context = ops.concatenate([ops.broadcast_to(self.no_answer, (batch, 1, self.width)), x[:, :length]], axis=1)
+        length = ops.shape(inputs["context_words"])[1]
         return (
-            Sequence(context, with_slot_zero(inputs["context_words"] > 0)),
+            Sequence(with_first(self.no_answer, x[:, :length]), with_slot_zero(inputs["context_words"] > 0)),
             Sequence(x[:, length:], inputs["question_words"] > 0),
         )
 

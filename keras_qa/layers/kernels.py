@@ -1,6 +1,7 @@
 """Operations that have a faster form on TensorFlow. Each gives the same values on every back end."""
 
 import importlib
+import warnings
 from collections.abc import Callable
 from types import ModuleType
 
@@ -27,11 +28,26 @@ def per_distinct_row(function: Callable[[Tensor], Tensor], rows: Tensor) -> Tens
 def bidirectional(layer: keras.layers.Bidirectional, x: Tensor, mask: Tensor, training: bool) -> Tensor:
     """Runs a built recurrent `layer` over `x` [batch, length, width]. Values on padding are unspecified.
 
-    TensorFlow's fused LSTM is quicker than a loop on a CPU, and unlike cuDNN it can be exported to any server.
+    The forms here are quicker than Keras' loop on a CPU, and unlike cuDNN they can be exported to any server.
     """
     tf = _tensorflow()
     if tf is None or x.dtype != "float32" or (training and tf.config.list_logical_devices("GPU")):
-        return layer(x, mask=mask, training=training)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the mask is not passed on
+            return layer(x, mask=mask, training=training)
+
+    def reverse(steps: Tensor) -> Tensor:
+        return tf.reverse_sequence(steps, lengths, seq_axis=0, batch_axis=1)
+
+    lengths = tf.reduce_sum(tf.cast(mask, tf.int32), axis=1)
+    steps = tf.transpose(x, [1, 0, 2])  # [length, batch, width]
+    cells = [layer.forward_layer.cell, layer.backward_layer.cell]
+    run = _lstms if isinstance(cells[0], keras.layers.LSTMCell) else _grus
+    forward, backward = run(tf, cells, [steps, reverse(steps)])
+    return tf.transpose(tf.concat([forward, reverse(backward)], axis=-1), [1, 0, 2])
+
+
+def _lstms(tf: ModuleType, cells: list[keras.layers.LSTMCell], inputs: list[Tensor]) -> list[Tensor]:
+    """One fused op for each cell's whole sequence."""
 
     def in_fused_order(gates: Tensor) -> Tensor:
         """`BlockLSTMV2` takes Keras' order of gates, but its gradient assumes this one and is silently wrong."""
@@ -52,10 +68,21 @@ def bidirectional(layer: keras.layers.Bidirectional, x: Tensor, mask: Tensor, tr
             **dict.fromkeys(("wci", "wcf", "wco"), peephole),
         ).h
 
-    def reverse(steps: Tensor) -> Tensor:
-        return tf.reverse_sequence(steps, lengths, seq_axis=0, batch_axis=1)
+    return list(map(run, cells, inputs))
 
-    lengths = tf.reduce_sum(tf.cast(mask, tf.int32), axis=1)
-    steps = tf.transpose(x, [1, 0, 2])  # [length, batch, width]
-    both = run(layer.forward_layer.cell, steps), reverse(run(layer.backward_layer.cell, reverse(steps)))
-    return tf.transpose(tf.concat(both, axis=-1), [1, 0, 2])
+
+def _grus(tf: ModuleType, cells: list[keras.layers.GRUCell], inputs: list[Tensor]) -> list[Tensor]:
+    """One loop for all cells, with the inputs' products taken out of it."""
+    pairs = zip(cells, inputs, strict=True)
+    projected = tf.stack([tf.tensordot(steps, cell.kernel.value, 1) + cell.bias[0] for cell, steps in pairs], axis=1)
+    kernels = tf.stack([cell.recurrent_kernel.value for cell in cells])  # [cells, width, 3 * width]
+    biases = tf.stack([cell.bias[1:] for cell in cells])
+
+    def step(state: Tensor, given: Tensor) -> Tensor:  # [cells, batch, width] and [cells, batch, 3 * width]
+        x, h = tf.split(given, 3, axis=-1), tf.split(tf.matmul(state, kernels) + biases, 3, axis=-1)
+        update, reset = tf.sigmoid(x[0] + h[0]), tf.sigmoid(x[1] + h[1])
+        candidate = tf.tanh(x[2] + reset * h[2])
+        return candidate + update * (state - candidate)
+
+    states = tf.scan(step, projected, tf.zeros([len(cells), tf.shape(projected)[2], cells[0].units]))
+    return tf.unstack(states, len(cells), axis=1)

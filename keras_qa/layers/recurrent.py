@@ -1,20 +1,23 @@
-"""Recurrent encoders."""
+"""Recurrent encoders, and the output layer that is built on one."""
 
 from typing import Any
 
 import keras
 
+from keras_qa.config.architectures import Cell
 from keras_qa.layers import Tensor
-from keras_qa.layers.basics import sequence_dropout
+from keras_qa.layers.basics import Pointer, sequence_dropout
 from keras_qa.layers.kernels import bidirectional
+
+CELLS = {"lstm": keras.layers.LSTM, "gru": keras.layers.GRU}
 
 
 class RecurrentEncoder(keras.layers.Layer):
-    """Stacked bidirectional LSTMs, each followed by dropout: [batch, length, any] -> [batch, length, 2 * width]."""
+    """Bidirectional LSTMs or GRUs, each followed by dropout: [batch, length, any] -> [batch, length, 2 * width]."""
 
-    def __init__(self, width: int, dropout: float, depth: int = 1, **kwargs: Any) -> None:
+    def __init__(self, width: int, dropout: float, depth: int = 1, cell: Cell = "lstm", **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.stack = [keras.layers.Bidirectional(keras.layers.LSTM(width, return_sequences=True)) for _ in range(depth)]
+        self.stack = [keras.layers.Bidirectional(CELLS[cell](width, return_sequences=True)) for _ in range(depth)]
         self.dropout = sequence_dropout(dropout)
 
     def build(self, x_shape: tuple[int, ...]) -> None:
@@ -26,3 +29,17 @@ class RecurrentEncoder(keras.layers.Layer):
         for layer in self.stack:
             x = self.dropout(bidirectional(layer, x, real, training), training=training)
         return x
+
+
+class RecurrentPointers(keras.layers.Layer):
+    """BiDAF's output layer: start = linear(G, M) and end = linear(G, recurrent(M)), each [batch, slots]."""
+
+    def __init__(self, width: int, dropout: float, cell: Cell = "lstm", **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.end_encoder = RecurrentEncoder(width, dropout, cell=cell)
+        self.start = Pointer()
+        self.end = Pointer()
+
+    def call(self, g: Tensor, m: Tensor, slots: Tensor, training: bool = False) -> dict[str, Tensor]:
+        m_end = self.end_encoder(m, slots, training=training)
+        return {"start": self.start([g, m], slots), "end": self.end([g, m_end], slots)}

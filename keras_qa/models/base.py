@@ -12,7 +12,8 @@ from keras_qa.config.architectures import Architecture
 class SpanModel(keras.Model):
     """Takes a dict of numeric tensors and returns float32 `start` and `end` logits, each [batch, 1 + context length].
 
-    Slot 0 means "no answer". Padding gets a very low logit and changes no other.
+    Slot 0 means "no answer". Padding gets a very low logit and changes no other. A model that is trained through
+    several guesses adds `start_parts` and `end_parts` [batch, parts, slots] and their `part_weights` [batch, parts].
     """
 
     families: ClassVar[dict[str, type["SpanModel"]]] = {}

@@ -13,7 +13,7 @@ import tensorflow as tf
 from keras_qa.config.settings import TrainingConfig
 from keras_qa.data.batches import Batch
 from keras_qa.models.base import SpanModel
-from keras_qa.models.loss import span_loss
+from keras_qa.models.loss import training_loss
 from keras_qa.models.precision import computing_in
 
 DRAWS_PER_STEP = 1_000  # more than any one layer makes
@@ -84,11 +84,13 @@ class Learner:
         inputs, start, end = tf.nest.map_structure(lambda t: tf.gather(t, tf.minimum(rows, size - 1)), batch)
         precision = "mixed_bfloat16" if self.config.mixed_precision else "float32"
         with tf.GradientTape() as tape, computing_in(self.model, precision):
-            losses = span_loss(self.model(inputs, training=True), start, end)
+            losses = training_loss(self.model(inputs, training=True), start, end)
             loss = tf.reduce_sum(losses * tf.cast(rows < size, tf.float32)) / tf.cast(size, tf.float32)
         gradients = [tf.convert_to_tensor(gradient) for gradient in tape.gradient(loss, self._weights)]
 
         gradients = context.all_reduce("SUM", gradients)
+        if self.config.l2:
+            gradients = [g + self.config.l2 * weight for g, weight in zip(gradients, self._weights, strict=True)]
         norm = tf.linalg.global_norm(gradients)
         scale = tf.minimum(self.config.clip_norm / norm, 1.0) / replicas  # the optimizer sums over replicas again
         self.optimizer.apply([gradient * scale for gradient in gradients], self.model.trainable_weights)

@@ -1,5 +1,7 @@
 """Where a run stands in its budget, and what follows from that."""
 
+import math
+
 from pydantic import BaseModel
 
 from keras_qa.config.settings import TrainingConfig
@@ -42,7 +44,8 @@ class Schedule:
 
     def learning_rate(self, at: Position) -> float:
         config, progress = self.config, self.progress(at)
-        warm = max((at.step + 1) / max(config.warmup_steps, 1), progress / MAX_WARMUP_SHARE)
+        curve = math.log1p if config.warmup == "logarithmic" else float
+        warm = max(curve(at.step + 1) / curve(max(config.warmup_steps, 1)), progress / MAX_WARMUP_SHARE)
         left = (1 - progress) / config.decay_share if config.decay_share else 1.0
         return config.learning_rate * min(warm, 1.0) * min(left, 1.0)
 

@@ -2,6 +2,7 @@
 
 import keras
 import numpy as np
+import pytest
 import tensorflow as tf
 
 from keras_qa.layers.attention_flow import AttentionFlow
@@ -24,8 +25,10 @@ def assert_equivalent(quick, plain, variables):
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
 
 
-def test_the_fused_lstm():
-    layer = keras.layers.Bidirectional(keras.layers.LSTM(4, return_sequences=True))
+@pytest.mark.parametrize("cell", [keras.layers.LSTM, keras.layers.GRU])
+@pytest.mark.filterwarnings("ignore:Layer .* was passed an input with a mask")
+def test_the_recurrent_kernels(cell):
+    layer = keras.layers.Bidirectional(cell(4, return_sequences=True, bias_initializer="random_normal"))
     x, mask = tf.Variable(normal(3, 9, 5)), tf.sequence_mask([9, 1, 6])
     layer.build(x.shape)
     real = tf.cast(mask, tf.float32)[:, :, None]

@@ -6,14 +6,15 @@ import numpy as np
 from keras_qa.config.presets import PRESETS
 from keras_qa.models.base import build_model
 
-VOCABULARY_SIZE = 30
+VOCABULARY_SIZE = 100
 SMALL = {"width": 8, "char_width": 4, "vector_width": 6, "layers": 2, "heads": 2, "feed_forward_width": 12}
+SMALL |= {"blocks": 1, "convolutions": 1, "embedding_convolutions": 0, "pool": 3, "rounds": 3, "segment": 3}
 
 
 def tiny_model(preset, **changes):
     config = PRESETS[preset].settings.model
     keras.utils.set_random_seed(0)
-    sizes = {name: value for name, value in SMALL.items() if hasattr(config, name)}
+    sizes = {name: value for name, value in SMALL.items() if getattr(config, name, None)}
     return build_model(config.model_copy(update=sizes | changes), VOCABULARY_SIZE)
 
 

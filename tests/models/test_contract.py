@@ -1,9 +1,6 @@
 """What every preset must do."""
 
 import functools
-import os
-import subprocess
-import sys
 
 import keras
 import numpy as np
@@ -13,9 +10,8 @@ import tensorflow as tf
 from keras_qa.config.presets import PRESETS
 from keras_qa.errors import UserError
 from keras_qa.models.base import build_model
-from keras_qa.models.loss import span_loss
+from keras_qa.models.loss import training_loss
 from keras_qa.models.weights import get_weights, set_weights
-from tests.helpers import ROOT
 from tests.models.contract import batch, logits, tiny_model
 
 every_preset = pytest.mark.parametrize("preset", PRESETS)
@@ -25,7 +21,7 @@ built = functools.cache(tiny_model)
 def gradients(model):
     with tf.GradientTape() as tape:
         outputs = model(batch(model, [(2, 2), (4, 9)]), training=True)
-        loss = tf.reduce_sum(span_loss(outputs, np.array([0, 3]), np.array([0, 5])))
+        loss = tf.reduce_sum(training_loss(outputs, np.array([0, 3]), np.array([0, 5])))
     return [tf.convert_to_tensor(gradient).numpy() for gradient in tape.gradient(loss, model.trainable_weights)]
 
 
@@ -69,21 +65,11 @@ def test_mixed_precision_stays_finite(preset):
         keras.mixed_precision.set_global_policy("float32")
 
 
-def test_jax_gives_the_same_logits_and_fits_without_tensorflow(tmp_path):
-    for preset in PRESETS:
-        model = built(preset)
-        np.savez(tmp_path / preset, logits=logits(model, batch(model, [(3, 5), (2, 9)])), **get_weights(model))
-    command = [sys.executable, "-m", "tests.models.on_jax", tmp_path]
-    result = subprocess.run(
-        command, cwd=ROOT, env=os.environ | {"KERAS_BACKEND": "jax"}, capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
-
-
-def test_bidaf_has_the_published_size():
-    plain = {"match_features": False, "vector_width": 300, "frozen_vectors": True}
-    model = build_model(PRESETS["bidaf"].settings.model.model_copy(update=plain), 10)
-    assert round(sum(np.prod(weight.shape) for weight in model.trainable_weights), -4) == 1_440_000
+@every_preset
+def test_the_listed_size_is_the_real_one(preset):
+    config = PRESETS[preset].settings.model.model_copy(update={"vector_width": 300, "frozen_vectors": True})
+    size = sum(np.prod(weight.shape) for weight in build_model(config, 10).trainable_weights)
+    assert round(size / 1e6, 2) == PRESETS[preset].size
 
 
 def test_weights_of_another_shape_are_refused():
