@@ -25,7 +25,7 @@ def build_graph(pipeline: beam.Pipeline, plan: Plan, folder: str) -> None:
     read = (
         pipeline
         | "Sources" >> beam.Create(sources)
-        | "Read" >> beam.FlatMapTuple(_read).with_outputs(SKIPPED, main="kept")
+        | "Read" >> beam.FlatMapTuple(_read, dev_titles=plan.dev_titles).with_outputs(SKIPPED, main="kept")
     )
     paragraphs = read.kept | HoldOut(plan.held_out) if plan.held_out else read.kept  # (split, paragraph)
 
@@ -44,9 +44,9 @@ def build_graph(pipeline: beam.Pipeline, plan: Plan, folder: str) -> None:
     )
 
 
-def _read(split: str, source: str) -> Iterator[Any]:
+def _read(split: str, source: str, dev_titles: tuple[str, ...] = ()) -> Iterator[Any]:
     """Yields (split, paragraph) with true offsets, and a summary entry for each question that cannot be used."""
-    for paragraph in read_paragraphs(source):
+    for paragraph in read_paragraphs(source, dev_titles if split == "dev" else ()):
         aligned = [align(question, paragraph.context) for question in paragraph.questions]
         summary.count("read", len(aligned))
         summary.count("repaired", sum(entry.repaired for entry in aligned))

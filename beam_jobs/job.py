@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from beam_jobs.plan import Plan
 from keras_qa import storage
+from keras_qa.config.recipe import Recipe
 from keras_qa.config.settings import Settings
 from keras_qa.console import note
 from keras_qa.data import hub
@@ -15,11 +16,12 @@ from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Path
 
 
-def plan_job(
-    model: ModelSource, settings: Settings, train: Sequence[str], dev: str | None, test: str | None, vectors: str | None
-) -> Plan:
-    sources = {"train": [locate(source, tfds_split="train") for source in train]}
-    sources |= {split: [locate(source)] for split, source in (("dev", dev), ("test", test)) if source}
+def plan_job(model: ModelSource, settings: Settings, files: Recipe) -> Plan:
+    vectors, titles = files.vectors, sorted(files.dev_titles)
+    if titles and not files.dev:
+        raise UserError("dev_titles chooses articles of `dev`, and no `dev` is given.")
+    sources = {"train": [locate(source, tfds_split="train") for source in files.train]}
+    sources |= {split: [locate(source)] for split, source in (("dev", files.dev), ("test", files.test)) if source}
     digests = {split: [source_digest(source) for source in names] for split, names in sources.items()}
     seen: dict[str, str] = {}
     for split, names in sources.items():
@@ -32,11 +34,13 @@ def plan_job(
         raise UserError(f"{model.name} has its own vocabulary and vectors, so it cannot use --vectors.")
     if vectors:
         vectors = str(hub.download(vectors)) if vectors.startswith(hub.PREFIX) else locate(vectors)
-    identity = digests | {
+    identity: storage.Identity = digests | {
         "vectors": vectors and source_digest(vectors),
         "tokenizer": model.tokenizer_identity(settings),
     }
-    return Plan(sources, vectors, model.vocabulary or settings.vocabulary, identity)
+    if titles:
+        identity["dev_titles"] = titles
+    return Plan(sources, vectors, model.vocabulary or settings.vocabulary, identity, tuple(titles))
 
 
 def run_job(plan: Plan, out: Path, beam_arguments: Sequence[str] = ()) -> PreparedData:

@@ -13,6 +13,7 @@ class Plan:
     vectors: str | None
     vocabulary: Vocabulary | VocabularyConfig  # a model's own, or the rules for making one
     identity: Identity
+    dev_titles: tuple[str, ...] = ()  # if any, the other articles of `dev` are left out
 
     @property
     def held_out(self) -> list[str]:

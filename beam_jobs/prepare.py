@@ -26,12 +26,13 @@ def prepare(
     from beam_jobs.job import plan_job, run_job
     from beam_jobs.report import describe
     from keras_qa.config.overrides import parse_changes
+    from keras_qa.config.recipe import Recipe
     from keras_qa.inference.sources import find_model, training_settings
     from keras_qa.storage import Path
 
     source = find_model(model)
     settings = training_settings(source, parse_changes(assignments or []))
-    plan = plan_job(source, settings, train, dev, test, vectors)
+    plan = plan_job(source, settings, Recipe(train=train, dev=dev, test=test, vectors=vectors))
     print(describe(run_job(plan, Path(out), context.args).manifest))
 
 

@@ -13,9 +13,11 @@ from keras_qa.errors import UserError, first_problem, suggestion
 
 
 class Recipe(Frozen):
+    extends: str | None = None  # another recipe, whose keys and settings this one adds to or replaces
     model: str | None = None
     train: list[str] = []
     dev: str | None = None
+    dev_titles: list[str] = []  # validate on only these articles of `dev`
     test: str | None = None
     vectors: str | None = None
     settings: dict[str, Any] = {}
@@ -33,7 +35,18 @@ class Recipe(Frozen):
         return changes
 
 
-def read_recipe(path: Path) -> Recipe:
+def read_recipe(path: Path, extended_by: tuple[Path, ...] = ()) -> Recipe:
+    recipe = _read_one(path)
+    if recipe.extends is None:
+        return recipe
+    if path.resolve() in extended_by:
+        raise UserError(f"{path} extends itself.")
+    base = read_recipe(Path(recipe.extends), (*extended_by, path.resolve()))
+    settings = {key: value for key, value in base.changes if key not in dict(recipe.changes)} | dict(recipe.changes)
+    return base.model_copy(update=recipe.model_dump(exclude_defaults=True) | {"settings": settings})
+
+
+def _read_one(path: Path) -> Recipe:
     """Relative paths in a recipe start at the recipe's own folder."""
     try:
         fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -51,7 +64,7 @@ def read_recipe(path: Path) -> Recipe:
             return source
         return str(path.parent / os.path.expanduser(source))
 
-    located: dict[str, Any] = {name: beside(getattr(recipe, name)) for name in ("dev", "test", "vectors")}
+    located: dict[str, Any] = {name: beside(getattr(recipe, name)) for name in ("extends", "dev", "test", "vectors")}
     if recipe.model and (path.parent / recipe.model).is_dir():
         located["model"] = beside(recipe.model)
     return recipe.model_copy(update={"train": [beside(source) for source in recipe.train], **located})

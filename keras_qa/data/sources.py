@@ -1,10 +1,10 @@
 """The one way in for questions, whichever command asks."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from keras_qa import storage
 from keras_qa.data import tfds
-from keras_qa.data.examples import Paragraph
+from keras_qa.data.examples import Example, Paragraph, examples_of
 from keras_qa.data.squad import read_squad
 from keras_qa.errors import UserError
 from keras_qa.storage import Path
@@ -26,12 +26,27 @@ def source_digest(source: str) -> str:
     return source if source.startswith(tfds.PREFIX) else storage.file_digest(Path(source))
 
 
-def read_paragraphs(source: str) -> Iterator[Paragraph]:
-    """Reads a source that `locate` returned. Offsets are as the file gives them."""
-    empty = True
+def read_paragraphs(source: str, titles: Collection[str] = ()) -> Iterator[Paragraph]:
+    """Reads a source that `locate` returned, or only its articles with these `titles`. Offsets are the file's own."""
+    empty, absent = True, set(titles)
     for paragraph in tfds.read_tfds(source) if source.startswith(tfds.PREFIX) else read_squad(Path(source)):
-        if paragraph.questions:
+        if paragraph.questions and (not titles or paragraph.title in titles):
             empty = False
+            absent.discard(paragraph.title)
             yield paragraph
+    if absent:
+        raise UserError(f"{source} has no article with the title {min(absent)!r}, which the recipe asks for.")
     if empty:
         raise UserError(f"{source} holds no questions.")
+
+
+def read_labelled(source: str) -> list[Example]:
+    """Questions to score against."""
+    examples = list(examples_of(read_paragraphs(locate(source))))
+    for question, _ in examples:
+        if question.answers is None:
+            raise UserError(
+                f"{source}, question {question.id}: it has no label to score against. "
+                "Give it answers, or set is_impossible to true."
+            )
+    return examples

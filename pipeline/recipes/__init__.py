@@ -6,7 +6,8 @@ from typing import Any
 from keras_qa.config.recipe import Recipe, read_recipe
 from keras_qa.errors import UserError, suggestion
 
-BUNDLED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+_FOLDER = Path(__file__).parent
+BUNDLED = {path.relative_to(_FOLDER).with_suffix("").as_posix(): path for path in sorted(_FOLDER.rglob("[!_]*.toml"))}
 SAMPLE = "sample"
 
 

@@ -69,3 +69,32 @@ def test_bundled_recipes_change_real_settings(name):
     recipe = read_recipe(BUNDLED[name])
     settings = PRESETS[recipe.model or "minilm"].settings
     assert override(settings, recipe.changes) != settings
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name != "minilm"])
+def test_each_poster_recipe_leaves_out_this_project_s_additions(preset):
+    recipe = read_recipe(BUNDLED[f"posters/{preset}"])
+    settings = override(PRESETS[preset].settings, recipe.changes)
+    assert (recipe.model, recipe.dev, len(recipe.dev_titles)) == (preset, "tfds:squad/v2.0", 16)
+    assert (settings.model.match_features, settings.training.curriculum_share, settings.training.epochs) == (
+        False,
+        0,
+        30,
+    )
+
+
+def test_a_recipe_extends_another_but_not_itself(tmp_path):
+    (tmp_path / "base").mkdir()
+    (tmp_path / "base/a.toml").write_text('train = "t.json"\nmodel = "dcn"\n[settings]\nepochs = 2\nseed = 1')
+    (tmp_path / "b.toml").write_text('extends = "base/a.toml"\nmodel = "qanet"\n[settings]\nseed = 5')
+    recipe = read_recipe(tmp_path / "b.toml")
+    assert (recipe.train, recipe.model) == ([str(tmp_path / "base/t.json")], "qanet")
+    assert recipe.changes == [("epochs", 2), ("seed", 5)]
+    (tmp_path / "base/a.toml").write_text('extends = "../b.toml"')
+    with pytest.raises(UserError, match="extends itself"):
+        read_recipe(tmp_path / "b.toml")
+
+
+def test_training_windows_must_span_two_segments():
+    with pytest.raises(UserError, match="two segments of 30"):
+        override(PRESETS["qanet-xl"].settings, [("segment", 30)])

@@ -6,6 +6,7 @@ import pytest
 from keras_qa.data.examples import Gold, Paragraph, Question
 from keras_qa.data.sources import locate, read_paragraphs
 from keras_qa.errors import UserError
+from tests.helpers import question, write_squad
 
 
 def document(**entry):
@@ -64,3 +65,10 @@ def test_no_answer_is_told_from_no_label(tmp_path, label, answers):
 def test_a_broken_file_is_named_with_the_place(tmp_path, name, content, message):
     with pytest.raises(UserError, match=f"{name}.*{message}"):
         read(tmp_path / name, content)
+
+
+def test_articles_are_chosen_by_title(tmp_path):
+    path = str(write_squad(tmp_path / "q.json", {f"{n}.": [question("Who?")] for n in range(3)}, titles="ABC"))
+    assert [paragraph.title for paragraph in read_paragraphs(path, titles=["C", "A"])] == ["A", "C"]
+    with pytest.raises(UserError, match="no article with the title 'D'"):
+        list(read_paragraphs(path, titles=["A", "D"]))
