@@ -12,11 +12,15 @@ from typer.core import TyperCommand
 
 from keras_qa.console import note
 from keras_qa.errors import UserError
+from keras_qa.shipped import DEFAULT_MODEL
 
 Command = Callable[..., None]
 
-Model = Annotated[str, typer.Option(help="A preset, a model folder, a checkpoint folder or hf://owner/name.")]
-TrainedModel = Annotated[str, typer.Option(help="A model folder, a checkpoint folder or hf://owner/name.")]
+_SOURCES = "a model folder, a checkpoint folder or hf://owner/name"
+Model = Annotated[str, typer.Option(help=f"A name from `keras-qa models`, {_SOURCES}.")]
+Voters = Annotated[
+    list[str] | None, typer.Option("--model", help=f"{DEFAULT_MODEL} (the default), {_SOURCES}. Several vote.")
+]
 Input = Annotated[str, typer.Option("--input", help="Questions: SQuAD JSON (.gz too) or tfds:squad/v2.0.")]
 Epochs = Annotated[int | None, typer.Option(help="Train for this many passes over the data.")]
 Minutes = Annotated[float | None, typer.Option(help="Train for this long, counted across resumes.")]

@@ -5,43 +5,39 @@ from typing import Annotated
 
 import typer
 
-from keras_qa.command import Input, Json, application
-from keras_qa.console import note, progress_bar
+from keras_qa.command import Input, Json, Voters, application
+from keras_qa.console import note
 from keras_qa.errors import UserError
 
 
 def evaluate(
     source: Input,
-    model: Annotated[str | None, typer.Option(help="A model folder, a checkpoint folder or hf://owner/name.")] = None,
+    models: Voters = None,
     predictions: Annotated[
         str | None, typer.Option(help="A file that `predict` wrote, or an {id: answer} file.")
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Score a model, or a file of predictions, on labelled questions."""
-    from keras_qa.data.examples import examples_of
-    from keras_qa.data.sources import locate, read_paragraphs
+    from keras_qa.data.sources import read_labelled
     from keras_qa.evaluation.predictions import read_predictions, require_distinct
-    from keras_qa.evaluation.scores import require_labels, score, table
-    from keras_qa.inference.sources import find_trained, load_reader
+    from keras_qa.evaluation.scores import score, table
+    from keras_qa.inference.sources import find_voters, load_reader
     from keras_qa.storage import Path
 
-    if (model is None) == (predictions is None):
-        raise UserError("Give either --model or --predictions.")
-    examples = list(examples_of(read_paragraphs(locate(source))))
+    if models and predictions is not None:
+        raise UserError("Give either --model or --predictions, not both.")
+    examples = read_labelled(source)
     questions = [example.question for example in examples]
-    require_labels(questions, source)
     if predictions is not None:
         require_distinct((question.id for question in questions), source)
         answers = read_predictions(Path(predictions))
         scores = score(questions, [answers.get(question.id) for question in questions])
     else:
-        assert model
-        reader = load_reader(find_trained(model))
-        from keras_qa.evaluation.assessment import assess
+        reader = load_reader(find_voters(models))
+        from keras_qa.evaluation.assessment import assess_with_progress
 
-        with progress_bar("evaluate") as show:
-            scores = assess(reader, examples, lambda done: show(done, "")).scores(reader.calibration)
+        scores = assess_with_progress(reader, examples).scores(reader.calibration)
 
     for key, cause in (("missing", "have no prediction"), ("refused", "were refused (`predict` says why)")):
         if key in scores:

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from keras_qa.command import Input, TrainedModel, application
+from keras_qa.command import Input, Voters, application
 from keras_qa.errors import UserError
 
 
 def predict(
-    model: TrainedModel,
     source: Input,
     out: Annotated[str, typer.Option(help="F.jsonl for every output, or F.json for the official {id: answer} file.")],
+    models: Voters = None,
 ) -> None:
     """Answer a file of questions."""
     from collections import Counter
@@ -23,12 +23,12 @@ def predict(
     from keras_qa.data.examples import examples_of
     from keras_qa.data.sources import locate, read_paragraphs
     from keras_qa.evaluation import predictions
-    from keras_qa.inference.sources import find_trained, load_reader
+    from keras_qa.inference.sources import find_voters, load_reader
 
     path = storage.Path(out)
     if path.suffix not in (predictions.LINES, predictions.OFFICIAL):
         raise UserError(f"--out must end in .jsonl or .json, and {out} does not.")
-    found = find_trained(model)
+    found = find_voters(models)
     examples = list(examples_of(read_paragraphs(locate(source))))
     if path.suffix == predictions.OFFICIAL:
         predictions.require_distinct((example.question.id for example in examples), source)

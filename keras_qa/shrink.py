@@ -1,5 +1,6 @@
 """`python -m keras_qa.shrink`"""
 
+import dataclasses
 from typing import Annotated
 
 import typer
@@ -10,24 +11,36 @@ from keras_qa.errors import UserError
 
 def shrink(
     model: Annotated[str, typer.Option(help="A model folder.")],
+    dev: Annotated[str, typer.Option(help="Validation questions, to calibrate and score the copy.")],
     out: Annotated[str, typer.Option(help="The model folder to write.")],
 ) -> None:
-    """Copy a model folder with 8-bit weights, at a quarter of the size. Its scores are left out: evaluate it again."""
+    """Copy a model folder with 8-bit weights, at a quarter of the size."""
     from keras_qa import storage
+    from keras_qa.data.manifest import refuse_data_folder
+    from keras_qa.data.sources import read_labelled
+    from keras_qa.evaluation.scores import stored_summary
     from keras_qa.inference.folder import MODEL_FILE, save_folder
-    from keras_qa.inference.quantization import quantize
-    from keras_qa.inference.sources import find_trained
+    from keras_qa.inference.quantization import dequantize, quantize
+    from keras_qa.inference.sources import find_trained, load_reader
 
-    source, folder = find_trained(model), storage.Path(out)
+    source, folder, examples = find_trained(model), storage.Path(out), read_labelled(dev)
     if source.imported:
         raise UserError(f"{model} is another library's checkpoint. Only a model folder can be shrunk.")
     assert source.vocabulary and source.read_weights
+    refuse_data_folder(folder)
     with storage.locked(folder):
         if (folder / MODEL_FILE).exists():
             raise UserError(f"{out} already holds a model. Choose another --out.")
-        info = source.info.model_copy(update={"scores": {}})
-        info = save_folder(folder, info, source.vocabulary, quantize(source.read_weights()))
+        weights = quantize(source.read_weights())
+        reader = load_reader([dataclasses.replace(source, read_weights=lambda: dequantize(weights))])
+        from keras_qa.evaluation.assessment import assess_with_progress
+
+        assessment = assess_with_progress(reader, examples)
+        calibration = assessment.calibrate(reader.calibration)
+        changes = {"calibration": calibration, "scores": {"validation": assessment.scores(calibration)}}
+        info = save_folder(folder, source.info.model_copy(update=changes), source.vocabulary, weights)
     print(f"{folder / info.weights}: {(folder / info.weights).stat().length / 1e6:.1f} MB")
+    print(stored_summary(info.scores))
 
 
 if __name__ == "__main__":

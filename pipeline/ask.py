@@ -7,23 +7,23 @@ from typing import Annotated
 import typer
 
 from keras_qa.answer import CANDIDATES, OK, Answer, Candidate
-from keras_qa.command import Json, TrainedModel
+from keras_qa.command import Json, Voters
 from keras_qa.errors import UserError
 
 
 def ask(
     question: str,
     context: Annotated[str, typer.Option(help="The text to read.")],
-    model: TrainedModel,
+    models: Voters = None,
     top_k: Annotated[
         int | None, typer.Option(min=1, max=CANDIDATES, help="Also list this many distinct spans.")
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Answer one question."""
-    from keras_qa.inference.sources import find_trained, load_reader
+    from keras_qa.inference.sources import find_voters, load_reader
 
-    reader = load_reader(find_trained(model))
+    reader = load_reader(find_voters(models))
     answer = reader.ask(question, context)
     if answer.status != OK:
         raise UserError(f"The {answer.status}.")

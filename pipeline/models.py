@@ -1,13 +1,29 @@
 """`keras-qa models`"""
 
 import json
+from typing import Any
 
 from keras_qa.command import Json
+from keras_qa.shipped import DEFAULT_MODEL
 
 
 def models(as_json: Json = False) -> None:
-    """List what --model takes by name."""
+    """List what --model takes by name, with millions of trainable weights and, once trained, SQuAD 2.0 scores."""
     from keras_qa.config.presets import PRESETS
+    from keras_qa.inference.sources import find_model
 
-    rows = [{"name": name, "kind": "preset", "summary": preset.summary} for name, preset in PRESETS.items()]
-    print(json.dumps(rows, indent=2) if as_json else "\n".join(f"{row['name']:<16}{row['summary']}" for row in rows))
+    shipped = PRESETS["minilm"].model_copy(update={"summary": "Ready to answer: minilm, trained on SQuAD 2.0"})
+    scores = {DEFAULT_MODEL: find_model(DEFAULT_MODEL).info.scores["validation"]}
+    rows: list[dict[str, Any]] = [
+        {"name": name, "summary": preset.summary, "million_weights": preset.size, "scores": scores.get(name)}
+        for name, preset in ({DEFAULT_MODEL: shipped} | PRESETS).items()
+    ]
+    print(json.dumps(rows, indent=2) if as_json else _table(rows))
+
+
+def _table(rows: list[dict[str, Any]]) -> str:
+    lines = [f"{'':<22}{'weights':>8}{'EM / F1':>14}"]
+    for row in rows:
+        scores = "{exact:.1f} / {f1:.1f}".format(**row["scores"]) if row["scores"] else ""
+        lines.append(f"{row['name']:<22}{row['million_weights']:>6.1f} M{scores:>14}  {row['summary']}")
+    return "\n".join(lines)

@@ -14,7 +14,10 @@ MODEL_HELP = f"A preset, a model folder or hf://owner/name. [default: {DEFAULT_M
 
 def run(
     context: typer.Context,
-    recipe: Annotated[str | None, typer.Argument(help="A TOML file, or a bundled recipe: sample, squad.")] = None,
+    recipe: Annotated[
+        str | None,
+        typer.Argument(help="A TOML file, or a bundled recipe: sample, squad, squad-minilm, posters/PRESET."),
+    ] = None,
     out: Annotated[str | None, typer.Option(help="Gets data/, model/ and export/. [default: runs/NAME]")] = None,
     model: Annotated[str | None, typer.Option(help=MODEL_HELP)] = None,
     train: Annotated[list[str] | None, typer.Option(help=TRAIN_HELP)] = None,

@@ -26,7 +26,7 @@ def run_stages(source: ModelSource, recipe: Recipe, changes: Changes, out: Path,
     if Path(source.name).resolve() == (out / "model").resolve():
         raise UserError(f"This run would replace {source.name}, the model that it starts from. Choose another --out.")
     settings = training_settings(source, changes)
-    plan = plan_job(source, settings, recipe.train, recipe.dev, recipe.test, recipe.vectors)
+    plan = plan_job(source, settings, recipe)
     with storage.locked(out):
         with stage_folder(out / "data" / MANIFEST_FILE, Manifest, plan.identity) as folder:
             run_job(plan, folder, beam_arguments)
@@ -38,7 +38,7 @@ def run_stages(source: ModelSource, recipe: Recipe, changes: Changes, out: Path,
         model = open_folder(out / "model", str(out / "model"))
         print(stored_summary(model.info.scores), flush=True)
 
-        print(f"Exported {publish(model, out / 'export')}", flush=True)
+        print(f"Exported {publish([model], out / 'export')}", flush=True)
         _query(data, out / "export")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_qa.answer import OK
+from keras_qa.console import progress_bar
 from keras_qa.data.alignment import align
 from keras_qa.data.examples import Example, Question
 from keras_qa.evaluation import fitting
@@ -65,6 +66,11 @@ def assess(reader: Reader, examples: Sequence[Example], on_progress: Callable[[f
     reading = Reading(*(tf.concat(field, axis=0) for field in zip(*readings, strict=True)))
     has_loss = (reading.status == OK).numpy() & np.array([span is not None for span in spans])
     return Assessment([example.question for example in examples], reading, has_loss)
+
+
+def assess_with_progress(reader: Reader, examples: Sequence[Example]) -> Assessment:
+    with progress_bar("evaluate") as show:
+        return assess(reader, examples, lambda done: show(done, f"of {len(examples):,} questions"))
 
 
 def _gold_span(example: Example) -> tuple[int, int] | None:

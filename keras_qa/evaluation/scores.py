@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 from keras_qa.data.examples import Question
-from keras_qa.errors import UserError
 
 Scores = dict[str, float]
 
@@ -52,15 +51,6 @@ def score(questions: Sequence[Question], predictions: Sequence[str | None]) -> S
     if missing := predictions.count(None):
         scores["missing"] = missing
     return scores
-
-
-def require_labels(questions: Sequence[Question], source: str) -> None:
-    for question in questions:
-        if question.answers is None:
-            raise UserError(
-                f"{source}, question {question.id}: it has no label to score against. "
-                "Give it answers, or set is_impossible to true."
-            )
 
 
 def summary(scores: Scores) -> str:

@@ -1,5 +1,7 @@
 """Exports a model as the next version, once it has passed its self-check."""
 
+from collections.abc import Sequence
+
 from keras_qa import storage
 from keras_qa.console import note
 from keras_qa.exporting import versions
@@ -8,11 +10,12 @@ from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Path
 
 
-def publish(source: ModelSource, out: Path) -> Path:
+def publish(sources: Sequence[ModelSource], out: Path) -> Path:
     """Returns the version's folder. If the newest version is already this model, nothing is written."""
+    fingerprint = "+".join(source.fingerprint for source in sources)
     with storage.locked(out):
         current = versions.newest_record(out)
-        if current and current.model == source.fingerprint:
+        if current and current.model == fingerprint:
             note(f"Version {versions.newest(out)} in {out} is already this model.")
             return out / str(versions.newest(out))
 
@@ -21,11 +24,10 @@ def publish(source: ModelSource, out: Path) -> Path:
         from keras_qa.exporting.self_check import check_export
         from keras_qa.inference.reader import Reader
 
-        note(f"Exporting {source.name}")
-        reader, info = Reader.from_source(source), source.info
-        record = versions.VersionRecord(
-            model=source.fingerprint, data=info.data, calibration=reader.calibration, scores=info.scores
-        )
+        note(f"Exporting {' + '.join(source.name for source in sources)}")
+        reader = Reader.from_sources(sources)
+        known = sources[0].info.model_dump(include={"data", "scores"}) if len(sources) == 1 else {}
+        record = versions.VersionRecord(model=fingerprint, calibration=reader.calibration, **known)
         with storage.scratch(out) as draft:  # a server ignores a folder whose name is not a number
             write_saved_model(reader, draft)
             (draft / versions.RECORD_FILE).parent.mkdir()

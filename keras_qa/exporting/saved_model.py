@@ -1,6 +1,5 @@
 """Writes a SavedModel that takes raw strings."""
 
-import dataclasses
 from collections.abc import Callable
 
 import tensorflow as tf
@@ -16,8 +15,7 @@ SIGNATURES = {"serving_default": verdicts.answers, "candidates": verdicts.candid
 
 
 def write_saved_model(reader: Reader, folder: Path) -> None:
-    graph = dataclasses.replace(reader.graph, max_context_chars=MAX_CONTEXT_CHARS)
-    calibration = reader.calibration
+    graph, calibration = reader.graph, reader.calibration
     inputs = [tf.TensorSpec([None], tf.string, name) for name in ("question", "context")]
 
     @tf.function(input_signature=inputs, autograph=False)  # traced and stored once for both signatures
@@ -25,7 +23,7 @@ def write_saved_model(reader: Reader, folder: Path) -> None:
         message = "question and context must have the same number of rows"
         with tf.control_dependencies([tf.debugging.assert_equal(tf.size(question), tf.size(context), message)]):
             question, context = tf.identity(question), tf.identity(context)
-        return graph(question, context, tf.constant(calibration.abstains))
+        return graph(question, context, tf.constant(calibration.abstains), max_context_chars=MAX_CONTEXT_CHARS)
 
     def signature(outputs: Callable[..., Tensors]) -> Callable[..., Tensors]:
         return tf.function(
@@ -34,7 +32,7 @@ def write_saved_model(reader: Reader, folder: Path) -> None:
 
     # A module that holds the Keras model itself loses its variables when served, so it holds their values.
     module = tf.Module()
-    module.weights = [variable.value for variable in graph.model.weights]
-    module.tokenizer = graph.tokenizer
+    module.weights = [variable.value for member in graph.members for variable in member.model.weights]
+    module.tokenizers = [member.tokenizer for member in graph.members]
     with tensorflow_writing(folder):
         tf.saved_model.save(module, str(folder), {name: signature(outputs) for name, outputs in SIGNATURES.items()})

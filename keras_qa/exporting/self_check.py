@@ -20,7 +20,10 @@ def check_export(folder: Path, reader: Reader) -> None:
     probes = [
         ("Who keeps bees?", "Mira keeps bees in Tartu."),
         ("Where does Zoë live?", "🐝🐝  Zoë lives in\u00a0Malmö.\n"),
-        ("What was moved?", "Rain fell. " * (reader.graph.windows.size // 3 + 1) + "The fair moved to Bergen"),
+        (
+            "What was moved?",
+            "Rain fell. " * (reader.graph.members[0].windows.size // 3 + 1) + "The fair moved to Bergen",
+        ),
         ("Is it up?", ""),
     ]
     rows = [*probes, ("Too long?", "x" * (MAX_CONTEXT_CHARS + 1))]

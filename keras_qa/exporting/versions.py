@@ -14,9 +14,9 @@ COUNTER_FILE = ".last_version"  # so that a deleted version's number is never us
 class VersionRecord(BaseModel):
     format_version: int = 1
     model: str  # the model's fingerprint
-    data: str | None
+    data: str | None = None
     calibration: Calibration
-    scores: dict[str, dict[str, float]]
+    scores: dict[str, dict[str, float]] = {}
 
 
 def versions(folder: Path) -> list[int]:

@@ -33,13 +33,22 @@ class ReadingGraph:
     tokenizer: Tokenizer
     windows: WindowConfig
     longest_answer: int
-    max_context_chars: int | None = None
+
+    @property
+    def members(self) -> tuple["ReadingGraph", ...]:
+        """It is a vote of one."""
+        return (self,)
 
     def __call__(
-        self, question: tf.Tensor, context: tf.Tensor, abstains: tf.Tensor, gold: tf.Tensor | None = None
+        self,
+        question: tf.Tensor,
+        context: tf.Tensor,
+        abstains: tf.Tensor,
+        gold: tf.Tensor | None = None,
+        max_context_chars: int | None = None,
     ) -> Reading:
         """Reads strings [N]. `gold` [N, 2] holds code point spans, empty where there is no answer."""
-        pairs, status = self._tokenize(question, context)
+        pairs, status = self._tokenize(question, context, max_context_chars)
         begin, end = pairs.contexts.bounds(pairs.context_rows)
         windows = slide(begin, tf.where(status == OK, end, begin), self.windows.size, self.windows.overlap)
         lengths = pairs.lengths(windows, self.windows.question_size)
@@ -58,10 +67,10 @@ class ReadingGraph:
         spans = merge_windows(found, windows.row, rows, CANDIDATES)
         return Reading(status, _slices(context, spans), *spans, nll)
 
-    def _tokenize(self, question: tf.Tensor, context: tf.Tensor) -> tuple[Pairs, tf.Tensor]:
+    def _tokenize(self, question: tf.Tensor, context: tf.Tensor, max_chars: int | None) -> tuple[Pairs, tf.Tensor]:
         contexts, context_rows = tf.unique(context)  # questions often share one
         question_tokens, question_status = self._checked(question, "question", MAX_QUESTION_CHARS)
-        context_tokens, context_status = self._checked(contexts, "context", self.max_context_chars)
+        context_tokens, context_status = self._checked(contexts, "context", max_chars)
         pairs = Pairs(question_tokens, context_tokens, tf.range(tf.size(question)), context_rows)
         return pairs, tf.where(question_status == OK, tf.gather(context_status, context_rows), question_status)
 

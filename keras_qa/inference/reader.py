@@ -12,13 +12,14 @@ from keras_qa.data.examples import to_utf8
 from keras_qa.errors import UserError
 from keras_qa.inference import verdicts
 from keras_qa.inference.calibration import Calibration
-from keras_qa.inference.folder import ModelInfo, ModelSource
+from keras_qa.inference.folder import ModelSource
 from keras_qa.inference.graph import Reading, ReadingGraph
-from keras_qa.inference.sources import find_trained
-from keras_qa.models.base import SpanModel, build_model
+from keras_qa.inference.sources import find_voters
+from keras_qa.inference.voting import VotingGraph
+from keras_qa.models.base import build_model
 from keras_qa.models.weights import set_weights
 from keras_qa.text.tokenizers import build_tokenizer
-from keras_qa.text.tokens import Tensors, Tokenizer
+from keras_qa.text.tokens import Tensors
 
 CHUNK_ROWS = 512
 CHUNK_CHARS = 1_000_000
@@ -35,28 +36,38 @@ _UNANSWERABLE = [
 class Reader:
     """Finds the span of a text that answers a question, or says that there is none.
 
-    >>> Reader.load("runs/model").ask("Who keeps bees?", "Mira keeps bees in Tartu.")
+    >>> Reader.load().ask("Who keeps bees?", "Mira keeps bees in Tartu.")
     Answer(answer='Mira', start=0, end=4, ...)
     """
 
-    def __init__(self, model: SpanModel, tokenizer: Tokenizer, info: ModelInfo) -> None:
-        self.info, self.calibration = info, info.calibration
-        self.graph = ReadingGraph(model, tokenizer, info.settings.windows, info.longest_answer)
+    def __init__(self, graph: ReadingGraph | VotingGraph, calibration: Calibration) -> None:
+        self.graph, self.calibration = graph, calibration
         texts = tf.TensorSpec([None], tf.string)
         signature = texts, texts, tf.TensorSpec([], tf.bool), tf.TensorSpec([None, 2], tf.int32)
-        self._read = tf.function(self.graph.__call__, input_signature=signature, autograph=False)
+        self._read = tf.function(lambda *inputs: graph(*inputs), input_signature=signature, autograph=False)
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str]) -> Self:
-        """Loads a model folder, a checkpoint folder or `hf://owner/name`."""
-        return cls.from_source(find_trained(os.fspath(model)))
+    def load(cls, *models: str | os.PathLike[str]) -> Self:
+        """Loads a model folder, a checkpoint folder or `hf://owner/name`; or else the shipped model. Several vote."""
+        return cls.from_sources(find_voters([os.fspath(model) for model in models]))
 
     @classmethod
-    def from_source(cls, source: ModelSource) -> Self:
+    def from_sources(cls, sources: Sequence[ModelSource]) -> Self:
+        readers = [cls._from_source(source) for source in sources]
+        if len(readers) == 1:
+            return readers[0]
+        calibrations = tuple(reader.calibration for reader in readers)
+        graph = VotingGraph(tuple(member for reader in readers for member in reader.graph.members), calibrations)
+        return cls(graph, Calibration(abstains=any(each.abstains for each in calibrations)))
+
+    @classmethod
+    def _from_source(cls, source: ModelSource) -> Self:
         assert source.vocabulary and source.read_weights
-        model = build_model(source.info.settings.model, len(source.vocabulary.tokens))
+        info = source.info
+        model = build_model(info.settings.model, len(source.vocabulary.tokens))
         set_weights(model, source.read_weights())
-        reader = cls(model, build_tokenizer(source.vocabulary), source.info)
+        graph = ReadingGraph(model, build_tokenizer(source.vocabulary), info.settings.windows, info.longest_answer)
+        reader = cls(graph, info.calibration)
         if source.imported:
             reader.detect_abstention()
         return reader

@@ -1,6 +1,7 @@
 """What `--model` names: the shipped model, a preset, a model folder, a checkpoint folder or `hf://owner/name`."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from keras_qa import shipped
@@ -53,12 +54,17 @@ def find_trained(name: str) -> ModelSource:
     return source
 
 
-def load_reader(source: ModelSource) -> "Reader":
+def find_voters(names: Sequence[str] | None) -> list[ModelSource]:
+    """The models that answer together. With no name, the shipped one answers alone."""
+    return [find_trained(name) for name in names or [shipped.DEFAULT_MODEL]]
+
+
+def load_reader(sources: Sequence[ModelSource]) -> "Reader":
     """Starts TensorFlow, which is slow: commands check their input first."""
     start_tensorflow()
     from keras_qa.inference.reader import Reader
 
-    return Reader.from_source(source)
+    return Reader.from_sources(sources)
 
 
 def training_settings(source: ModelSource, changes: Changes) -> Settings:

@@ -13,6 +13,7 @@ from keras_qa.data.manifest import PreparedData, Split
 from keras_qa.errors import UserError
 from keras_qa.inference.calibration import Calibration
 from keras_qa.inference.folder import ModelInfo, ModelSource
+from keras_qa.inference.graph import ReadingGraph
 from keras_qa.inference.pretrained import SPAN_HEAD
 from keras_qa.inference.reader import Reader
 from keras_qa.models.base import SpanModel, build_model
@@ -46,10 +47,10 @@ def fit(source: ModelSource, settings: Settings, data: PreparedData, out: Path, 
         calibration=source.info.calibration,
         data=data.manifest.fingerprint,
     )
-    reader = Reader(model, tokenizer, info)
+    reader = Reader(ReadingGraph(model, tokenizer, settings.windows, info.longest_answer), info.calibration)
     if source.trained and source.imported:
         reader.detect_abstention()
-    validator = Validator(reader, data, out, source_calibration=reader.calibration)
+    validator = Validator(reader, model, info.model_copy(update={"calibration": reader.calibration}), data, out)
     if not (source.trained and reader.calibration.abstains):
         reader.calibration = Calibration(abstains=split.unanswerable > 0)
 

@@ -11,9 +11,9 @@ from keras_qa.data.manifest import PreparedData
 from keras_qa.data.records import read_records
 from keras_qa.evaluation.assessment import assess
 from keras_qa.evaluation.scores import Scores
-from keras_qa.inference.calibration import Calibration
-from keras_qa.inference.folder import MODEL_FILE, open_folder, read_info, save_folder
+from keras_qa.inference.folder import MODEL_FILE, ModelInfo, open_folder, read_info, save_folder
 from keras_qa.inference.reader import Reader, answers_of
+from keras_qa.models.base import SpanModel
 from keras_qa.models.weights import get_weights, set_weights
 from keras_qa.storage import Path
 
@@ -29,9 +29,9 @@ class Validation(NamedTuple):
 
 
 class Validator:
-    def __init__(self, reader: Reader, data: PreparedData, folder: Path, source_calibration: Calibration) -> None:
-        self.reader, self.data, self.folder = reader, data, folder
-        self.source_calibration = source_calibration  # the scores before training are those of the model as it came
+    def __init__(self, reader: Reader, model: SpanModel, info: ModelInfo, data: PreparedData, folder: Path) -> None:
+        """`info` has the calibration that the model came with, which the scores before training use."""
+        self.reader, self.model, self.info, self.data, self.folder = reader, model, info, data, folder
         self._examples = self._read("dev")
 
     def validate(self, on_progress: OnProgress, before_training: bool = False) -> Validation:
@@ -48,12 +48,12 @@ class Validator:
         if best:
             kept |= {"validation": scores}
             if before_training:
-                kept["validation_before"] = assessment.scores(self.source_calibration)
+                kept["validation_before"] = assessment.scores(self.info.calibration)
                 if "test" in self.data.manifest.splits:
                     tested = assess(self.reader, self._read("test"), on_progress)
-                    kept["test_before"] = tested.scores(self.source_calibration)
-            info = self.reader.info.model_copy(update={"calibration": calibration, "scores": kept})
-            save_folder(self.folder, info, self.data.vocabulary, get_weights(self.reader.graph.model))
+                    kept["test_before"] = tested.scores(self.info.calibration)
+            info = self.info.model_copy(update={"calibration": calibration, "scores": kept})
+            save_folder(self.folder, info, self.data.vocabulary, get_weights(self.model))
         samples = list(zip(self._examples, answers_of(assessment.reading, calibration), strict=True))
         return Validation(scores, best, samples[:: math.ceil(len(samples) / SAMPLES)])
 
@@ -63,7 +63,7 @@ class Validator:
             return
         best = open_folder(self.folder, str(self.folder))
         assert best.read_weights
-        set_weights(self.reader.graph.model, best.read_weights())
+        set_weights(self.model, best.read_weights())
         scores = assess(self.reader, self._read("test"), on_progress).scores(best.info.calibration)
         info = best.info.model_copy(update={"scores": best.info.scores | {"test": scores}})
         storage.write_document(self.folder / MODEL_FILE, info)

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from keras_qa import Reader, UserError
-from keras_qa.config.overrides import override
+from keras_qa.config.settings import WindowConfig
 from keras_qa.inference.calibration import Calibration
+from keras_qa.inference.graph import ReadingGraph
 from keras_qa.text.tokenizers import build_tokenizer
 from tests.vocabularies import WORDS
 
@@ -23,10 +24,9 @@ def points_at_bergen(inputs, training):
 
 
 @pytest.fixture(scope="module")
-def oracle(reader):
-    small = override(reader.info.settings, [("windows.size", 50), ("windows.overlap", 10)])
-    info = reader.info.model_copy(update={"settings": small, "calibration": Calibration()})
-    return Reader(points_at_bergen, build_tokenizer(WORDS), info)
+def oracle():
+    graph = ReadingGraph(points_at_bergen, build_tokenizer(WORDS), WindowConfig(size=50, overlap=10), longest_answer=10)
+    return Reader(graph, Calibration())
 
 
 @pytest.mark.parametrize("before", ["", "  🐝\0 Zoë\u00a0", "Rain fell. " * 300, "Rain fell. " * 20_000], ids=len)

@@ -142,6 +142,6 @@ def test_vectors_stay_frozen_and_answerable_data_trains_a_model_that_always_answ
     succeeds("prepare", "--model", "bidaf", "--train", train, "--vectors", tmp_path / "v.txt", "--out", tmp_path / "d")
     succeeds("train", "--model", "bidaf", "--data", tmp_path / "d", *TINY, "--epochs", 1, "--out", tmp_path / "m")
     reader = Reader.load(tmp_path / "m")
-    assert reader.graph.model.embedding.vectors.embeddings.numpy()[2:].tolist() == [[1, 2, 3], [4, 5, 6]]
+    assert reader.graph.members[0].model.embedding.vectors.embeddings.numpy()[2:].tolist() == [[1, 2, 3], [4, 5, 6]]
     answer = reader.ask("Why?", "Rain fell.")
     assert answer.answer and answer.no_answer_probability == 0
