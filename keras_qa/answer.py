@@ -1,5 +1,6 @@
 """The serving contract: its limits and its rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 MAX_QUESTION_CHARS = 2_000
@@ -28,3 +29,22 @@ class Candidate:
     start: int
     end: int
     confidence: float
+
+
+@dataclass(frozen=True)
+class Finding(Candidate):
+    """A span of a document. Its offsets count from the start of the file's text."""
+
+    file: str
+    line: int
+    sentence: str
+
+
+@dataclass(frozen=True)
+class DocumentAnswer(Answer):
+    """An answer from a set of documents. An abstention has no file, line or sentence."""
+
+    file: str | None = None
+    line: int | None = None
+    sentence: str | None = None
+    candidates: Sequence[Finding] = ()

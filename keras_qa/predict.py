@@ -14,13 +14,14 @@ def predict(
     models: Voters = None,
 ) -> None:
     """Answer a file of questions."""
+    import itertools
     from collections import Counter
     from collections.abc import Iterator
 
     from keras_qa import storage
     from keras_qa.answer import OK, Answer
     from keras_qa.console import note, progress_bar
-    from keras_qa.data.examples import examples_of
+    from keras_qa.data.examples import Example, examples_of
     from keras_qa.data.sources import locate, read_paragraphs
     from keras_qa.evaluation import predictions
     from keras_qa.inference.sources import find_voters, load_reader
@@ -29,23 +30,29 @@ def predict(
     if path.suffix not in (predictions.LINES, predictions.OFFICIAL):
         raise UserError(f"--out must end in .jsonl or .json, and {out} does not.")
     found = find_voters(models)
-    examples = list(examples_of(read_paragraphs(locate(source))))
+    source = locate(source)
+
+    def examples() -> Iterator[Example]:
+        """Read afresh for each use, so that memory stays flat and a broken file is found before the slow part."""
+        return examples_of(read_paragraphs(source))
+
+    total, statuses = sum(1 for _ in examples()), Counter[str]()
     if path.suffix == predictions.OFFICIAL:
-        predictions.require_distinct((example.question.id for example in examples), source)
-    predictions.require_replaceable(path, (example.question.id for example in examples))
-    statuses: Counter[str] = Counter()
+        predictions.require_distinct((question.id for question, _ in examples()), source)
+    predictions.require_replaceable(path, (question.id for question, _ in examples()))
 
     def rows() -> Iterator[tuple[str, Answer]]:
-        answers = load_reader(found).ask_many((example.question.text, example.context) for example in examples)
+        asked, named = itertools.tee(examples())
+        answers = load_reader(found).ask_many((question.text, context) for question, context in asked)
         with progress_bar("predict") as show:
-            for example, answer in zip(examples, answers, strict=True):
+            for answer, (question, _) in zip(answers, named, strict=True):
                 statuses[answer.status] += 1
-                show(statuses.total() / len(examples), f"{statuses.total():,} questions")
-                yield example.question.id, answer
+                show(statuses.total() / total, f"{statuses.total():,} questions")
+                yield question.id, answer
 
     with storage.locked_file(path):
         predictions.write_predictions(path, rows())
-    note(f"Wrote {len(examples):,} predictions to {out}")
+    note(f"Wrote {total:,} predictions to {out}")
     for status in statuses.keys() - {OK}:
         note(f"{statuses[status]:,} refused: {status}")
 

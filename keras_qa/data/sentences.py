@@ -1,4 +1,4 @@
-"""Sentences, found well enough to cut short training windows."""
+"""Sentences, found well enough to cut training windows and passages."""
 
 import re
 
@@ -6,9 +6,13 @@ _BREAK = re.compile(r"""(?<!\b[A-Z])[.!?]["'”’)\]]*\s+(?=[^a-z\s])|[。！�
 _WORD = re.compile(r"\w+")
 
 
+def sentence_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in _BREAK.finditer(text) if match.end() < len(text))]
+
+
 class Sentences:
     def __init__(self, text: str) -> None:
-        self.starts = [0, *(match.end() for match in _BREAK.finditer(text) if match.end() < len(text))]
+        self.starts = sentence_starts(text)
         self._words = [
             _words(text[start:end]) for start, end in zip(self.starts, [*self.starts[1:], None], strict=True)
         ]

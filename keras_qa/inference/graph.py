@@ -14,6 +14,7 @@ from keras_qa.text.tokens import Tokenizer, Tokens
 from keras_qa.text.windows import Pairs, Windows, slide
 
 BATCH_TOKENS = 4_096  # the model reads about this many tokens at a time, however much text there is
+WINDOW_PENALTY = 1.0  # each window is one more chance of a false answer, so scores fall by this times log(windows)
 
 
 class Reading(NamedTuple):
@@ -65,6 +66,8 @@ class ReadingGraph:
             nll = _row_losses(losses, slots[0] > 0, windows.row, rows)
 
         spans = merge_windows(found, windows.row, rows, CANDIDATES)
+        counts = tf.math.unsorted_segment_sum(tf.ones_like(windows.row, tf.float32), windows.row, rows)
+        spans = spans._replace(score=spans.score - WINDOW_PENALTY * tf.math.log(tf.maximum(counts, 1))[:, None])
         return Reading(status, _slices(context, spans), *spans, nll)
 
     def _tokenize(self, question: tf.Tensor, context: tf.Tensor, max_chars: int | None) -> tuple[Pairs, tf.Tensor]:

@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 import tensorflow as tf
 
-from keras_qa.answer import CANDIDATES, OK, Answer, Candidate
+from keras_qa.answer import Answer
 from keras_qa.data.examples import to_utf8
-from keras_qa.errors import UserError
+from keras_qa.documents.answerer import Answerer, Pair, chunks
 from keras_qa.inference import verdicts
 from keras_qa.inference.calibration import Calibration
+from keras_qa.inference.columns import plain_values, rows_of
 from keras_qa.inference.folder import ModelSource
 from keras_qa.inference.graph import Reading, ReadingGraph
 from keras_qa.inference.sources import find_voters
@@ -22,7 +23,6 @@ from keras_qa.text.tokenizers import build_tokenizer
 from keras_qa.text.tokens import Tensors
 
 CHUNK_ROWS = 512
-CHUNK_CHARS = 1_000_000
 
 # A model that learned to abstain does so on these at once.
 _UNANSWERABLE = [
@@ -33,7 +33,7 @@ _UNANSWERABLE = [
 ]
 
 
-class Reader:
+class Reader(Answerer):
     """Finds the span of a text that answers a question, or says that there is none.
 
     >>> Reader.load().ask("Who keeps bees?", "Mira keeps bees in Tartu.")
@@ -72,26 +72,15 @@ class Reader:
             reader.detect_abstention()
         return reader
 
-    def ask(self, question: str, context: str) -> Answer:
-        """Answers one question. The context may be of any length."""
-        return next(self.ask_many([(question, context)]))
-
-    def ask_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Answer]:
-        """Answers (question, context) pairs in order, many at a time and in constant memory."""
-        for chunk in chunks(pairs):
+    def ask_many(self, pairs: Iterable[Pair]) -> Iterator[Answer]:
+        """Answers (question, context) pairs in order, in constant memory. A context may be of any length."""
+        for chunk in chunks(pairs, CHUNK_ROWS):
             yield from answers_of(self.read(chunk), self.calibration)
 
-    def candidates(self, question: str, context: str, top_k: int = 5) -> list[Candidate]:
-        """The best distinct spans, best first, even where `ask` would abstain."""
-        if not 1 <= top_k <= CANDIDATES:
-            raise UserError(f"top_k must be between 1 and {CANDIDATES}.")
-        outputs = verdicts.candidates(self.read([(question, context)]), self.calibration)
-        if (status := outputs.pop("status").numpy()[0].decode()) != OK:
-            raise UserError(f"The {status}.")
-        spans = _rows({name: values[0, :top_k] for name, values in outputs.items()})
-        return [Candidate(**span) for span in spans if span["start"] >= 0]
+    def _candidate_rows(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+        return _rows(verdicts.candidates(self.read(pairs), self.calibration))
 
-    def read(self, pairs: Sequence[tuple[str, str]], gold: np.ndarray | None = None) -> Reading:
+    def read(self, pairs: Sequence[Pair], gold: np.ndarray | None = None) -> Reading:
         """The graph's raw outputs for one chunk of pairs."""
         questions, contexts = (tf.constant([to_utf8(text) for text in side]) for side in zip(*pairs, strict=True))
         gold = np.zeros((len(pairs), 2), np.int32) if gold is None else gold
@@ -107,22 +96,5 @@ def answers_of(reading: Reading, calibration: Calibration) -> list[Answer]:
     return [Answer(**row) for row in _rows(verdicts.answers(reading, calibration))]
 
 
-def chunks(pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
-    """Groups pairs: enough at a time to batch by length, and few enough to bound memory."""
-    chunk: list[tuple[str, str]] = []
-    chars = 0
-    for question, context in pairs:
-        chunk.append((question, context))
-        chars += len(context)
-        if len(chunk) == CHUNK_ROWS or chars >= CHUNK_CHARS:
-            yield chunk
-            chunk, chars = [], 0
-    if chunk:
-        yield chunk
-
-
-def _rows(columns: Tensors) -> list[dict[str, Any]]:
-    values = [
-        [v.decode() if isinstance(v, bytes) else v for v in column.numpy().tolist()] for column in columns.values()
-    ]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
+def _rows(outputs: Tensors) -> list[dict[str, Any]]:
+    return rows_of({name: plain_values(column.numpy()) for name, column in outputs.items()})

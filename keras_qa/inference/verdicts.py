@@ -23,6 +23,7 @@ def answers(reading: Reading, calibration: Calibration) -> Tensors:
     no_answer, exact = _probabilities(reading, calibration)
     found = reading.start[:, 0] >= 0
     answered = found & (-reading.score[:, 0] <= calibration.threshold) if calibration.abstains else found
+    answered &= exact >= calibration.min_confidence
     return {
         "answer": tf.where(answered, reading.text[:, 0], ""),
         "start": tf.where(answered, reading.start[:, 0], -1),

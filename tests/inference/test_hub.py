@@ -12,7 +12,7 @@ from keras_qa.data.sources import read_paragraphs
 from keras_qa.inference.sources import find_model
 from keras_qa.shrink import shrink
 from keras_qa.text.tokenizers import build_tokenizer
-from serving.client import query
+from serving.client import Client
 from serving.server import Server
 from tests.helpers import SAMPLE, shared, succeeds
 
@@ -41,7 +41,7 @@ def test_ids_match_the_checkpoint_s_own_tokenizer(name):
 def test_a_squad2_checkpoint_exports_in_one_command_and_abstains(tmp_path):
     assert "uncalibrated" in succeeds("export", "--model", f"hf://{ROBERTA}", "--out", tmp_path).stderr
     with Server(tmp_path).in_background() as url:
-        assert [(answer.answer, answer.start) for answer in query(url, PAIRS)] == [("Mira", 2), ("", -1)]
+        assert [(answer.answer, answer.start) for answer in Client(url).ask_many(PAIRS)] == [("Mira", 2), ("", -1)]
 
 
 def test_a_checkpoint_that_never_learned_to_abstain_always_answers():

@@ -19,7 +19,7 @@ GOOD = "Who keeps bees?", "Mira keeps bees in Tartu."
 
 def points_at_bergen(inputs, training):
     """Stands in for a trained model where a test must know the answer."""
-    logits = tf.pad(tf.where(inputs["context_words"] == WORDS.tokens.index("Bergen"), 5.0, -5.0), [[0, 0], [1, 0]])
+    logits = tf.pad(tf.where(inputs["context_words"] == WORDS.tokens.index("Bergen"), 20.0, -5.0), [[0, 0], [1, 0]])
     return {"start": logits, "end": logits}
 
 
@@ -39,6 +39,11 @@ def test_an_abstention_is_empty_and_as_sure_as_its_no_answer_probability(oracle)
     answer = oracle.ask("Is it Bergen?", "Rain fell. " * 40)
     assert (answer.answer, answer.start, answer.end, answer.status) == ("", -1, -1, "ok")
     assert answer.confidence == answer.no_answer_probability > 0.9
+
+
+def test_the_same_evidence_counts_for_less_among_more_windows(oracle):
+    few, many = (oracle.read([("Where?", "Rain fell. " * n + "Bergen")]).score.numpy()[0, 0] for n in (5, 500))
+    assert few == 40 > many
 
 
 def test_a_span_in_two_windows_is_one_candidate(oracle):
