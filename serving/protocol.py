@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from keras_qa.data.examples import to_utf8
+from keras_qa.inference.columns import rows_of
 
 DEFAULT_SIGNATURE = "serving_default"
 INPUTS = {"question", "context"}
@@ -24,9 +25,7 @@ class PredictRequest:
     by_row: bool  # `instances`, answered as `predictions`; otherwise `inputs`, answered as `outputs`
 
     def response(self, outputs: dict[str, list[Any]]) -> dict[str, Any]:
-        if not self.by_row:
-            return {"outputs": outputs}
-        return {"predictions": [dict(zip(outputs, row, strict=True)) for row in zip(*outputs.values(), strict=True)]}
+        return {"predictions": rows_of(outputs)} if self.by_row else {"outputs": outputs}
 
 
 def parse_request(body: bytes, signatures: Collection[str]) -> PredictRequest:

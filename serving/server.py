@@ -3,7 +3,7 @@
 import contextlib
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import uvicorn
 
@@ -11,23 +11,30 @@ from keras_qa.errors import UserError
 from keras_qa.exporting import versions
 from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Path
-
-LOOPBACK = "127.0.0.1"
+from serving import LOOPBACK, QUEUE_SIZE
 
 
 class Server:
-    """Serves the newest version in an export folder. Port 0 takes any free port."""
+    """Serves the newest version in an export folder, and follows it as it changes. Port 0 takes any free port."""
 
-    def __init__(self, export: Path, host: str = LOOPBACK, port: int = 0) -> None:
-        self.version = versions.newest(export)
+    def __init__(
+        self,
+        export: Path,
+        host: str = LOOPBACK,
+        port: int = 0,
+        labels: Mapping[str, int] | None = None,
+        queue_size: int = QUEUE_SIZE,
+    ) -> None:
+        self.first_version = versions.newest(export)
+        for label, number in (labels or {}).items():
+            if number not in versions.versions(export):
+                raise UserError(f"{export} has no version {number} for the label {label!r}.")
         start_tensorflow()
-        from keras_qa.exporting.served import ServedModel
         from serving.app import create_app
+        from serving.servables import Servables
 
-        model = ServedModel(export / str(self.version))
-        for signature in model.signatures:  # the first call of each builds its kernels
-            model.predict(signature, {"question": [b"Ready?"], "context": [b"It is ready."]})
-        self._uvicorn = uvicorn.Server(uvicorn.Config(create_app(model, self.version), log_config=None))
+        self._servables = Servables(export, labels or {})
+        self._uvicorn = uvicorn.Server(uvicorn.Config(create_app(self._servables, queue_size), log_config=None))
 
         ipv6 = ":" in host
         try:
@@ -38,7 +45,14 @@ class Server:
         self.url = f"http://{f'[{host}]' if ipv6 else host}:{self._socket.getsockname()[1]}"
 
     def run(self) -> None:
-        self._uvicorn.run([self._socket])
+        stop = threading.Event()
+        watcher = threading.Thread(target=self._servables.watch, args=[stop])
+        watcher.start()
+        try:
+            self._uvicorn.run([self._socket])
+        finally:
+            stop.set()
+            watcher.join()
 
     @contextlib.contextmanager
     def in_background(self) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from keras_qa.answer import MAX_CONTEXT_CHARS
+from keras_qa.exporting.warmup import write_warmup
 from keras_qa.inference import verdicts
 from keras_qa.inference.reader import Reader
 from keras_qa.runtime import tensorflow_writing
@@ -36,3 +37,4 @@ def write_saved_model(reader: Reader, folder: Path) -> None:
     module.tokenizers = [member.tokenizer for member in graph.members]
     with tensorflow_writing(folder):
         tf.saved_model.save(module, str(folder), {name: signature(outputs) for name, outputs in SIGNATURES.items()})
+        write_warmup(folder, SIGNATURES)

@@ -1,81 +1,95 @@
-import base64
-import dataclasses
+"""What the embedded server does beyond the REST contract."""
+
 import http.client
 import re
+import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
+from keras_qa.exporting.served import ServedModel
 from keras_qa.storage import Path
-from serving.client import query
+from serving import Client, servables
 from serving.server import Server
 from tests.helpers import refusal, start
 
-ROW = {"question": "Who keeps bees?", "context": "🐝 Mira keeps bees in Tartu."}
+PAIR = "Who keeps bees?", "🐝 Mira keeps bees in Tartu."
 PREDICT = "/v1/models/qa:predict"
 
 
-@pytest.fixture(scope="module")
-def client(export):
-    with Server(Path(export)).in_background() as url, httpx.Client(base_url=url, trust_env=False) as client:
-        yield client
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
-def test_rows_columns_and_base64_give_the_model_s_answer(client, reader):
-    expected = pytest.approx(dataclasses.asdict(reader.ask(**ROW)), abs=1e-5)
-    encoded = ROW | {"context": {"b64": base64.b64encode(ROW["context"].encode()).decode()}}
-    assert client.post(PREDICT, json={"instances": [ROW, encoded]}).json() == {"predictions": [expected, expected]}
-    columns = {"inputs": {name: [value] for name, value in ROW.items()}}
-    outputs = client.post("/v1/models/qa/versions/1:predict", json=columns).json()["outputs"]
-    assert {name: value for name, (value,) in outputs.items()} == expected
+def test_versions_come_and_go_without_a_failed_request(export, reader, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(servables, "POLL_SECONDS", 0.05)
+    folder, stop, log = shutil.copytree(export, tmp_path / "export"), threading.Event(), []
+
+    def keep_asking(client):
+        answers = set()
+        while not stop.wait(0.02):
+            answers.add(client.ask(*PAIR).answer)
+        return answers
+
+    def says(message):
+        return lambda: log.append(capsys.readouterr().err) or message in "".join(log)
+
+    with Server(Path(folder)).in_background() as url, Client(url, retries=0) as client, ThreadPoolExecutor() as pool:
+        asking = pool.submit(keep_asking, client)
+        try:
+            (folder / "2").mkdir()  # a copy that has only begun
+            eventually(says("Still serving version 1"))
+            shutil.copytree(folder / "1", folder / "2", dirs_exist_ok=True)
+            eventually(says("Now serving version 2"))
+            assert httpx.get(f"{url}/v1/models/qa/versions/1", trust_env=False).status_code == 404
+            shutil.rmtree(folder / "2")
+            eventually(says("Now serving version 1"))
+        finally:
+            stop.set()
+        assert asking.result() == {reader.ask(*PAIR).answer}
 
 
-def test_candidates(client, reader):
-    (row,) = client.post(PREDICT, json={"signature_name": "candidates", "instances": [ROW]}).json()["predictions"]
-    assert row["answer"] == [candidate.answer for candidate in reader.candidates(**ROW, top_k=10)]
+def test_a_full_queue_sheds_load_and_the_client_waits_its_turn(export, monkeypatch):
+    server, release, entered, predict = Server(Path(export), queue_size=0), threading.Event(), [], ServedModel.predict
+    monkeypatch.setattr(
+        ServedModel, "predict", lambda *call: entered.append(1) or (release.wait(60) and predict(*call))
+    )
+    with server.in_background() as url, Client(url) as client, ThreadPoolExecutor() as pool:
+        running = [pool.submit(client.ask, *PAIR) for _ in range(2)]
+        eventually(lambda: len(entered) == 2)
+        refused = httpx.post(url + PREDICT, json={}, trust_env=False)
+        threading.Timer(0.3, release.set).start()
+        assert (refused.status_code, list(refused.json())) == (503, ["error"])
+        assert client.ask(*PAIR) == running[0].result() == running[1].result()
 
 
-def test_status_and_metadata(client):
-    assert client.get("/v1/models/qa").json()["model_version_status"][0]["state"] == "AVAILABLE"
-    signatures = client.get("/v1/models/qa/metadata").json()["metadata"]["signature_def"]["signature_def"]
-    assert signatures["serving_default"]["inputs"].keys() == {"question", "context"}
-
-
-@pytest.mark.parametrize(
-    ("path", "body", "code"),
-    [
-        (PREDICT, {}, 400),
-        (PREDICT, {"instances": []}, 400),
-        (PREDICT, {"instances": [ROW], "inputs": {}}, 400),
-        (PREDICT, {"instances": [ROW | {"id": "1"}]}, 400),
-        (PREDICT, {"instances": [ROW | {"context": None}]}, 400),
-        (PREDICT, {"instances": [ROW | {"context": {"b64": "!"}}]}, 400),
-        (PREDICT, {"instances": [ROW], "signature_name": "other"}, 400),
-        (PREDICT, {"inputs": {"question": ["a"], "context": ["a", "b"]}}, 400),
-        ("/v1/models/other:predict", {"instances": [ROW]}, 404),
-        ("/v1/models/qa/versions/2:predict", {"instances": [ROW]}, 404),
-    ],
-)
-def test_errors_have_a_code_and_a_message(client, path, body, code):
-    response = client.post(path, json=body)
-    assert (response.status_code, list(response.json())) == (code, ["error"])
-
-
-def test_an_oversized_body_is_refused_before_it_is_sent(client):
-    connection = http.client.HTTPConnection(client.base_url.host, client.base_url.port, timeout=10)
+def test_an_oversized_body_is_refused_before_it_is_sent(server):
+    connection = http.client.HTTPConnection(server.removeprefix("http://"), timeout=10)
     connection.request("POST", PREDICT, headers={"Content-Length": str(33 * 2**20)})
     assert connection.getresponse().status == 413
     connection.close()
 
 
-def test_a_port_in_use_is_a_plain_error(client, export):
-    assert "Cannot listen" in refusal("serve", "--export", export, "--port", client.base_url.port)
+@pytest.mark.parametrize(("label", "message"), [("stable=7", "no version 7"), ("stable", "NAME=VERSION")])
+def test_a_bad_label_is_a_plain_error(export, label, message):
+    assert message in refusal("serve", "--export", export, "--label", label)
+
+
+def test_a_port_in_use_is_a_plain_error(server, export):
+    assert "Cannot listen" in refusal("serve", "--export", export, "--port", httpx.URL(server).port)
 
 
 def test_the_command_serves_on_loopback_with_no_log_noise(export, reader):
     with start("serve", "--export", export, "--port", 0) as process:
         try:
-            url = re.fullmatch(r"Serving version 1 at (http://127\.0\.0\.1:\d+)/\S+\n", process.stderr.readline())[1]
-            assert query(url, [tuple(ROW.values())])[0].answer == reader.ask(**ROW).answer
+            url = re.fullmatch(r"Serving version 1 at (http://127\.0\.0\.1:\d+/\S+)\n", process.stderr.readline())[1]
+            assert Client(url).ask(*PAIR).answer == reader.ask(*PAIR).answer
         finally:
             process.terminate()
+        assert process.wait() == 0
