@@ -5,18 +5,29 @@ from typing import Annotated
 import typer
 
 from keras_qa.command import Voters, application
+from keras_qa.errors import UserError
 
 
 def export(
     out: Annotated[str, typer.Option(help="The folder of versions, as TF Serving's model base path.")],
     models: Voters = None,
+    calibrate: Annotated[
+        str | None, typer.Option(help="Labelled questions to fit threshold and confidence to.")
+    ] = None,
+    precision: Annotated[float | None, typer.Option(help="The share of given answers that must be exact.")] = None,
 ) -> None:
     """Write a SavedModel that answers raw text, as the next version."""
-    from keras_qa.exporting.publish import publish
+    from keras_qa.data.sources import locate, read_labelled, source_digest
+    from keras_qa.exporting.publish import Calibrating, publish
     from keras_qa.inference.sources import find_voters
     from keras_qa.storage import Path
 
-    print(publish(find_voters(models), Path(out)))
+    if precision is not None and not (calibrate and 0 < precision < 1):
+        raise UserError("--precision takes a share between 0 and 1, such as 0.9, and needs --calibrate.")
+    calibrating = None
+    if calibrate:
+        calibrating = Calibrating(read_labelled(calibrate), source_digest(locate(calibrate)), precision)
+    print(publish(find_voters(models), Path(out), calibrating))
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ def run(
     epochs: Epochs = None,
     minutes: Minutes = None,
     assignments: Set = None,
+    force: Annotated[bool, typer.Option("--force", help="Publish even if the current version scores higher.")] = False,
 ) -> None:
     """Prepare, train, evaluate, export and query over REST. With no arguments, on a bundled sample.
 
@@ -47,4 +48,4 @@ def run(
     source = find_model(resolved.model or (WORD_MODEL if resolved.vectors else DEFAULT_MODEL))
     if model and source.vocabulary:  # the recipe's vectors were for the recipe's model
         resolved = resolved.model_copy(update={"vectors": vectors})
-    run_stages(source, resolved, changes, Path(out or default_out(recipe, train)), beam_arguments)
+    run_stages(source, resolved, changes, Path(out or default_out(recipe, train)), beam_arguments, force)

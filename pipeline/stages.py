@@ -17,12 +17,15 @@ from keras_qa.inference.sources import training_settings
 from keras_qa.storage import Path
 from keras_qa.training.run import RUN_FILE, RunRecord, run_identity, train_model
 from pipeline.ask import in_words, printable
+from pipeline.gate import objection
 from pipeline.history import stage_folder
-from serving.client import predict_url, query
+from serving.client import Client
 from serving.server import Server
 
 
-def run_stages(source: ModelSource, recipe: Recipe, changes: Changes, out: Path, beam_arguments: Sequence[str]) -> None:
+def run_stages(
+    source: ModelSource, recipe: Recipe, changes: Changes, out: Path, beam_arguments: Sequence[str], force: bool
+) -> None:
     if Path(source.name).resolve() == (out / "model").resolve():
         raise UserError(f"This run would replace {source.name}, the model that it starts from. Choose another --out.")
     settings = training_settings(source, changes)
@@ -38,19 +41,22 @@ def run_stages(source: ModelSource, recipe: Recipe, changes: Changes, out: Path,
         model = open_folder(out / "model", str(out / "model"))
         print(stored_summary(model.info.scores), flush=True)
 
-        print(f"Exported {publish([model], out / 'export')}", flush=True)
+        if not force and (reason := objection(model, data, out / "export")):
+            print(f"Not published: {reason}. --force publishes it anyway.", flush=True)
+        else:
+            print(f"Exported {publish([model], out / 'export')}", flush=True)
         _query(data, out / "export")
 
 
 def _query(data: PreparedData, export: Path) -> None:
     """Asks the export one answerable validation question over REST."""
-    with Server(export).in_background() as url:
+    with Server(export).in_background() as url, Client(url) as client:
         from keras_qa.data.records import read_records
 
         examples = list(examples_of(read_records(data.shards("dev")[:1])))
         question, context = next((example for example in examples if example.question.answers), examples[0])
-        (answer,) = query(url, [(question.text, context)])
-    print(f"POST {predict_url(url)}")
+        answer = client.ask(question.text, context)
+    print(f"POST {client.url}")
     print(f"  Question: {printable(question.text)}")
     print(f"  Expected: {printable(question.answers[0].text) if question.answers else 'no answer'}")
     print(f"  Answer:   {in_words(answer)}")

@@ -10,12 +10,14 @@ from keras_qa.answer import OK
 from keras_qa.console import progress_bar
 from keras_qa.data.alignment import align
 from keras_qa.data.examples import Example, Question
+from keras_qa.documents.answerer import chunks
 from keras_qa.evaluation import fitting
+from keras_qa.evaluation.precision import PrecisionFit, fit_precision
 from keras_qa.evaluation.scores import Scores, mark, score
 from keras_qa.inference import verdicts
 from keras_qa.inference.calibration import Calibration
 from keras_qa.inference.graph import Reading
-from keras_qa.inference.reader import Reader, answers_of, chunks
+from keras_qa.inference.reader import CHUNK_ROWS, Reader, answers_of
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,18 @@ class Assessment:
             fitted["unanswerable"] = fitting.logistic(null_features[read], ~answerable[read], prior.unanswerable)
         return prior.model_copy(update=fitted)
 
+    def fit_precision(self, calibration: Calibration, target: float) -> PrecisionFit:
+        answers = zip(self.questions, answers_of(self.reading, calibration), strict=True)
+        given = [(answer.confidence, mark(q, answer.answer).exact) for q, answer in answers if answer.start >= 0]
+        confidence, exact = np.array(given, float).reshape(-1, 2).T
+        return fit_precision(confidence, exact, len(self.questions), target)
+
 
 def assess(reader: Reader, examples: Sequence[Example], on_progress: Callable[[float], None]) -> Assessment:
     spans = [_gold_span(example) for example in examples]
     gold = np.array([span or (0, 0) for span in spans], np.int32)
     readings, done = [], 0
-    for chunk in chunks((example.question.text, example.context) for example in examples):
+    for chunk in chunks(((example.question.text, example.context) for example in examples), CHUNK_ROWS):
         readings.append(reader.read(chunk, gold[done : done + len(chunk)]))
         done += len(chunk)
         on_progress(done / len(examples))

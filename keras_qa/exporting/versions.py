@@ -14,7 +14,8 @@ COUNTER_FILE = ".last_version"  # so that a deleted version's number is never us
 class VersionRecord(BaseModel):
     format_version: int = 1
     model: str  # the model's fingerprint
-    data: str | None = None
+    data: str | None = None  # the fingerprint of the prepared data that it was trained on
+    calibrated_on: str | None = None  # the digest of `--calibrate`'s file, which the scores are then from
     calibration: Calibration
     scores: dict[str, dict[str, float]] = {}
 

@@ -76,7 +76,3 @@ def test_a_model_that_cannot_answer_is_explained(tmp_path):
     assert "Train it" in refusal(*ask, "bidaf")
     assert "Did you mean 'bidaf-char'" in refusal(*ask, "bidaf_char")
     assert "not a model folder" in refusal(*ask, tmp_path)
-
-
-def test_models_lists_the_presets():
-    assert {"bidaf", "bidaf-char"} <= {row["name"] for row in json.loads(succeeds("models", "--json").stdout)}

@@ -16,7 +16,7 @@ def test_run_redoes_only_what_changed_and_loses_nothing(tmp_path):
     assert "not valid JSON" in refusal(*command, "--train", tmp_path / "broken.json")
     assert snapshot(out) == before
 
-    changed = succeeds(*command, "--set", "seed=1")
+    changed = succeeds(*command, "--set", "seed=1", "--force")
     assert "already prepared" in changed.stderr and "training.seed was 0 and is now 1" in changed.stderr
     assert (out / "export/2").exists()
     assert [snapshot(folder) for folder in out.glob("history/model-*")] == [first_model]

@@ -1,0 +1,56 @@
+"""The least confidence at which a given share of the answers is right."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keras_qa.errors import UserError
+
+MIN_ANSWERS = 50
+Z_TARGET = 1.28  # the target is met with 90% confidence, and not just on this sample
+Z_INTERVAL = 1.96
+
+
+class PrecisionFit(NamedTuple):
+    min_confidence: float
+    answered: int
+    exact: int
+    questions: int
+
+    def __str__(self) -> str:
+        return (
+            f"It answers {_share(self.answered, self.questions)} of the questions, and "
+            f"{_share(self.exact, self.answered)} of its answers are exact (with 95% intervals)."
+        )
+
+
+def fit_precision(confidence: np.ndarray, exact: np.ndarray, questions: int, target: float) -> PrecisionFit:
+    """Takes each given answer's confidence and whether it is exact. Keeps as many of them as the target allows."""
+    levels, level_of = np.unique(-confidence.astype(np.float64), return_inverse=True)  # equal ones go together
+    given, right = np.cumsum(np.bincount(level_of)), np.cumsum(np.bincount(level_of, exact))
+    enough = given >= MIN_ANSWERS
+    met = np.flatnonzero(enough & (wilson(right, given, Z_TARGET)[0] >= target))
+    if met.size:
+        last = met[-1]
+        cut = -levels[last : last + 2].mean() if last + 1 < len(levels) else 0.0
+        return PrecisionFit(float(cut), int(given[last]), int(right[last]), questions)
+    if enough.any() and (wilson(right, given, Z_TARGET)[1][enough] < target).all():
+        best = (right / given)[enough].max()
+        raise UserError(
+            f"This model does not reach a precision of {target:g} here. Its surest answers reach {best:.2f}."
+        )
+    raise UserError(
+        f"{questions:,} questions, {len(confidence):,} of them answered, are too few to tell whether a precision of "
+        f"{target:g} holds. Label more, or lower --precision."
+    )
+
+
+def wilson(successes: np.ndarray | int, trials: np.ndarray | int, z: float) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's interval for a proportion."""
+    centre, spread = successes + z**2 / 2, z * np.sqrt(successes * (trials - successes) / trials + z**2 / 4)
+    return (centre - spread) / (trials + z**2), (centre + spread) / (trials + z**2)
+
+
+def _share(count: int, total: int) -> str:
+    low, high = wilson(count, total, Z_INTERVAL)
+    return f"{count / total:.1%} ({low:.1%} to {high:.1%})"

@@ -1,0 +1,26 @@
+import dataclasses
+import json
+import shutil
+
+import pytest
+
+from keras_qa.data.manifest import PreparedData
+from keras_qa.inference.sources import find_model
+from keras_qa.storage import Path
+from pipeline.gate import objection
+
+
+def scoring(model, change):
+    """The same model with its validation F1 changed."""
+    source = find_model(str(model))
+    scores = {"validation": {"f1": source.info.scores["validation"]["f1"] + change}}
+    return dataclasses.replace(source, info=source.info.model_copy(update={"scores": scores}))
+
+
+@pytest.mark.parametrize("recorded", [{}, {"data": "other", "scores": {}}], ids=["stored scores", "scored again"])
+def test_only_a_model_that_is_no_worse_on_the_same_data_is_published(model, data, export, tmp_path, recorded):
+    folder, prepared = shutil.copytree(export, tmp_path / "export"), PreparedData.open(Path(data))
+    record = folder / "1/assets.extra/keras_qa.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | recorded))
+    assert "version 1's is" in objection(scoring(model, -0.01), prepared, Path(folder))
+    assert objection(scoring(model, 0), prepared, Path(folder)) is None
