@@ -13,7 +13,8 @@ from beam_jobs import summary, vocabulary
 from beam_jobs.holdout import HoldOut
 from beam_jobs.plan import Plan
 from beam_jobs.shards import WriteShards
-from keras_qa.data.alignment import align
+from keras_qa.answer import BlankAnswers
+from keras_qa.data.alignment import NOT_IN_CONTEXT, align, check_missing_answers
 from keras_qa.data.sources import read_paragraphs
 from keras_qa.text.vocabulary import Vocabulary
 
@@ -25,7 +26,7 @@ def build_graph(pipeline: beam.Pipeline, plan: Plan, folder: str) -> None:
     read = (
         pipeline
         | "Sources" >> beam.Create(sources)
-        | "Read" >> beam.FlatMapTuple(_read, dev_titles=plan.dev_titles).with_outputs(SKIPPED, main="kept")
+        | "Read" >> beam.FlatMap(_read, plan.dev_titles, plan.blank_answers).with_outputs(SKIPPED, main="kept")
     )
     paragraphs = read.kept | HoldOut(plan.held_out) if plan.held_out else read.kept  # (split, paragraph)
 
@@ -44,14 +45,19 @@ def build_graph(pipeline: beam.Pipeline, plan: Plan, folder: str) -> None:
     )
 
 
-def _read(split: str, source: str, dev_titles: tuple[str, ...] = ()) -> Iterator[Any]:
+def _read(item: tuple[str, str], dev_titles: tuple[str, ...], blank_answers: BlankAnswers | None) -> Iterator[Any]:
     """Yields (split, paragraph) with true offsets, and a summary entry for each question that cannot be used."""
-    for paragraph in read_paragraphs(source, dev_titles if split == "dev" else ()):
+    (split, source), missing, answered = item, [], 0
+    for paragraph in read_paragraphs(source, dev_titles if split == "dev" else (), blank_answers):
         aligned = [align(question, paragraph.context) for question in paragraph.questions]
         summary.count("read", len(aligned))
         summary.count("repaired", sum(entry.repaired for entry in aligned))
+        summary.count("chosen", sum(entry.chosen for entry in aligned))
+        answered += sum(bool(entry.question.answers) for entry in aligned)
+        missing += [entry.question.id for entry in aligned if entry.skipped == NOT_IN_CONTEXT]
         for entry in aligned:
             if entry.skipped:
                 yield beam.pvalue.TaggedOutput(SKIPPED, summary.skip(entry.skipped, entry.question.id, split))
         if kept := tuple(entry.question for entry in aligned if not entry.skipped):
             yield split, paragraph._replace(questions=kept)
+    check_missing_answers(source, missing, answered)

@@ -9,7 +9,7 @@ from keras_qa.config.settings import Settings
 from keras_qa.console import note
 from keras_qa.data import hub
 from keras_qa.data.manifest import MANIFEST_FILE, Manifest, PreparedData
-from keras_qa.data.sources import locate, source_digest
+from keras_qa.data.sources import expand, locate, source_digest
 from keras_qa.errors import UserError
 from keras_qa.inference.folder import MODEL_FILE, ModelSource
 from keras_qa.runtime import start_tensorflow
@@ -20,7 +20,7 @@ def plan_job(model: ModelSource, settings: Settings, files: Recipe) -> Plan:
     vectors, titles = files.vectors, sorted(files.dev_titles)
     if titles and not files.dev:
         raise UserError("dev_titles chooses articles of `dev`, and no `dev` is given.")
-    sources = {"train": [locate(source, tfds_split="train") for source in files.train]}
+    sources = {"train": [locate(source, tfds_split="train") for pattern in files.train for source in expand(pattern)]}
     sources |= {split: [locate(source)] for split, source in (("dev", files.dev), ("test", files.test)) if source}
     digests = {split: [source_digest(source) for source in names] for split, names in sources.items()}
     seen: dict[str, str] = {}
@@ -38,9 +38,8 @@ def plan_job(model: ModelSource, settings: Settings, files: Recipe) -> Plan:
         "vectors": vectors and source_digest(vectors),
         "tokenizer": model.tokenizer_identity(settings),
     }
-    if titles:
-        identity["dev_titles"] = titles
-    return Plan(sources, vectors, model.vocabulary or settings.vocabulary, identity, tuple(titles))
+    identity |= {key: value for key, value in (("dev_titles", titles), ("blank_answers", files.blank_answers)) if value}
+    return Plan(sources, vectors, model.vocabulary or settings.vocabulary, identity, tuple(titles), files.blank_answers)
 
 
 def run_job(plan: Plan, out: Path, beam_arguments: Sequence[str] = ()) -> PreparedData:

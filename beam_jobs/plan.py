@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from keras_qa.answer import BlankAnswers
 from keras_qa.config.settings import VocabularyConfig
 from keras_qa.storage import Identity
 from keras_qa.text.vocabulary import Vocabulary
@@ -14,6 +15,7 @@ class Plan:
     vocabulary: Vocabulary | VocabularyConfig  # a model's own, or the rules for making one
     identity: Identity
     dev_titles: tuple[str, ...] = ()  # if any, the other articles of `dev` are left out
+    blank_answers: BlankAnswers | None = None
 
     @property
     def held_out(self) -> list[str]:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from keras_qa.command import Model, Set, application
+from keras_qa.command import FORMATS, Blanks, Model, Set, application
 
-TRAIN_HELP = "Training questions: SQuAD JSON (.gz too) or tfds:squad/v2.0. Repeatable."
+TRAIN_HELP = f"Training questions: {FORMATS}. Repeatable, and takes globs."
 Dev = Annotated[str | None, typer.Option(help="Validation questions. Without them, some are split off.")]
 Test = Annotated[str | None, typer.Option(help="Test questions, scored once after training.")]
 Vectors = Annotated[str | None, typer.Option(help="GloVe or word2vec text (.gz, .zip or hf:// too); else learned.")]
@@ -20,6 +20,7 @@ def prepare(
     dev: Dev = None,
     test: Test = None,
     vectors: Vectors = None,
+    blank_answers: Blanks = None,
     assignments: Set = None,
 ) -> None:
     """Tokenize questions into TFRecords with Apache Beam. Any other options go to Beam."""
@@ -32,7 +33,9 @@ def prepare(
 
     source = find_model(model)
     settings = training_settings(source, parse_changes(assignments or []))
-    plan = plan_job(source, settings, Recipe(train=train, dev=dev, test=test, vectors=vectors))
+    plan = plan_job(
+        source, settings, Recipe(train=train, dev=dev, test=test, vectors=vectors, blank_answers=blank_answers)
+    )
     print(describe(run_job(plan, Path(out), context.args).manifest))
 
 

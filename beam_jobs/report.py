@@ -9,6 +9,8 @@ def describe(manifest: Manifest) -> str:
     counters = manifest.counters
     skipped = sum(counters[f"skipped: {reason}"] for reason in manifest.skipped)
     lines = [f"Read {counters['read']:,} questions: {counters.get('repaired', 0):,} repaired, {skipped:,} skipped"]
+    if chosen := counters.get("chosen"):
+        lines.append(f"  {chosen:,} with no offset and several matches, placed nearest to the question's words")
     for reason, ids in manifest.skipped.items():
         count = counters[f"skipped: {reason}"]
         lines.append(f"  {count:,} skipped, {reason}: {', '.join(ids[:IDS_SHOWN])}{', ...' * (count > IDS_SHOWN)}")

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 MAX_QUESTION_CHARS = 2_000
 MAX_CONTEXT_CHARS = 200_000
 CANDIDATES = 10
 OK = "ok"
+
+BlankAnswers = Literal["unanswerable", "unlabelled"]  # what a blank in a table of labels stands for
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from keras_qa.answer import BlankAnswers
 from keras_qa.console import note
 from keras_qa.errors import UserError
 from keras_qa.shipped import DEFAULT_MODEL
@@ -21,7 +22,9 @@ Model = Annotated[str, typer.Option(help=f"A name from `keras-qa models`, {_SOUR
 Voters = Annotated[
     list[str] | None, typer.Option("--model", help=f"{DEFAULT_MODEL} (the default), {_SOURCES}. Several vote.")
 ]
-Input = Annotated[str, typer.Option("--input", help="Questions: SQuAD JSON (.gz too) or tfds:squad/v2.0.")]
+FORMATS = "SQuAD or Label Studio JSON, JSON Lines, Parquet, CSV, TSV, xlsx, or tfds:squad/v2.0"
+Input = Annotated[str, typer.Option("--input", help=f"Questions: {FORMATS}.")]
+Blanks = Annotated[BlankAnswers | None, typer.Option(help="What a blank answer in a table means.")]
 Epochs = Annotated[int | None, typer.Option(help="Train for this many passes over the data.")]
 Minutes = Annotated[float | None, typer.Option(help="Train for this long, counted across resumes.")]
 Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]

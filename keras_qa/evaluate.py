@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from keras_qa.command import Input, Json, Voters, application
+from keras_qa.command import Blanks, Input, Json, Voters, application
 from keras_qa.console import note
 from keras_qa.errors import UserError
 
@@ -16,6 +16,7 @@ def evaluate(
     predictions: Annotated[
         str | None, typer.Option(help="A file that `predict` wrote, or an {id: answer} file.")
     ] = None,
+    blank_answers: Blanks = None,
     as_json: Json = False,
 ) -> None:
     """Score a model, or a file of predictions, on labelled questions."""
@@ -27,7 +28,7 @@ def evaluate(
 
     if models and predictions is not None:
         raise UserError("Give either --model or --predictions, not both.")
-    examples = read_labelled(source)
+    examples = read_labelled(source, blank_answers)
     questions = [example.question for example in examples]
     if predictions is not None:
         require_distinct((question.id for question in questions), source)

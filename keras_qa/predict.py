@@ -10,7 +10,7 @@ from keras_qa.errors import UserError
 
 def predict(
     source: Input,
-    out: Annotated[str, typer.Option(help="F.jsonl for every output, or F.json for the official {id: answer} file.")],
+    out: Annotated[str, typer.Option(help="F.jsonl or F.csv for every output, or F.json for just {id: answer}.")],
     models: Voters = None,
 ) -> None:
     """Answer a file of questions."""
@@ -27,14 +27,14 @@ def predict(
     from keras_qa.inference.sources import find_voters, load_reader
 
     path = storage.Path(out)
-    if path.suffix not in (predictions.LINES, predictions.OFFICIAL):
-        raise UserError(f"--out must end in .jsonl or .json, and {out} does not.")
+    if path.suffix not in (predictions.LINES, predictions.TABLE, predictions.OFFICIAL):
+        raise UserError(f"--out must end in .jsonl, .csv or .json, and {out} does not.")
     found = find_voters(models)
     source = locate(source)
 
     def examples() -> Iterator[Example]:
         """Read afresh for each use, so that memory stays flat and a broken file is found before the slow part."""
-        return examples_of(read_paragraphs(source))
+        return examples_of(read_paragraphs(source, blank_answers="unlabelled"))
 
     total, statuses = sum(1 for _ in examples()), Counter[str]()
     if path.suffix == predictions.OFFICIAL:

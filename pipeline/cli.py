@@ -7,11 +7,12 @@ from keras_qa.export import export
 from keras_qa.predict import predict
 from keras_qa.train import train
 from pipeline.ask import ask
+from pipeline.check import check
 from pipeline.models import models
 from pipeline.run import run
 from serving.serve import serve
 
 app = application(
-    *(run, prepare, train, predict, evaluate, export, ask, serve, models),
+    *(run, check, prepare, train, predict, evaluate, export, ask, serve, models),
     summary="Extractive question answering: from labelled questions to a TF Serving endpoint.",
 )

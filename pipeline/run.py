@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from beam_jobs.prepare import TRAIN_HELP, Dev, Test, Vectors
-from keras_qa.command import Epochs, Minutes, Set
+from keras_qa.command import Blanks, Epochs, Minutes, Set
 from keras_qa.shipped import DEFAULT_MODEL
 
 WORD_MODEL = "bidaf-char"
@@ -24,6 +24,7 @@ def run(
     dev: Dev = None,
     test: Test = None,
     vectors: Vectors = None,
+    blank_answers: Blanks = None,
     epochs: Epochs = None,
     minutes: Minutes = None,
     assignments: Set = None,
@@ -43,7 +44,9 @@ def run(
     if recipe and recipe.startswith("-"):  # one of Beam's options, taken for the recipe
         beam_arguments.insert(0, recipe)
         recipe = None
-    resolved = resolve(recipe, model=model, train=train, dev=dev, test=test, vectors=vectors)
+    resolved = resolve(
+        recipe, model=model, train=train, dev=dev, test=test, vectors=vectors, blank_answers=blank_answers
+    )
     changes = resolved.changes + parse_changes(assignments or [], epochs, minutes)
     source = find_model(resolved.model or (WORD_MODEL if resolved.vectors else DEFAULT_MODEL))
     if model and source.vocabulary:  # the recipe's vectors were for the recipe's model

@@ -13,8 +13,9 @@ import tensorflow as tf
 from keras_qa.config.settings import Settings
 from keras_qa.data import records
 from keras_qa.data.manifest import PreparedData
-from keras_qa.data.sampling import full_windows, short_windows
+from keras_qa.data.sampling import answerless_windows, full_windows, short_windows
 from keras_qa.text.tokens import Tensors, Tokenizer
+from keras_qa.text.windows import Windows
 
 SHUFFLED_PARAGRAPHS = 2_000
 SHUFFLED_QUESTIONS = 16_000
@@ -41,6 +42,7 @@ class BatchStream:
     data: PreparedData
     tokenizer: Tokenizer
     settings: Settings
+    add_answerless: bool = False  # so that data with no unanswerable question does not unteach abstaining
 
     @property
     def pool_size(self) -> int:
@@ -76,6 +78,9 @@ class BatchStream:
             windows = short_windows(questions, training.short_window, config, window_seed)
         else:
             windows = full_windows(questions, config, window_seed)
+        if self.add_answerless:
+            extra = answerless_windows(questions, config, tf.random.fold_in(window_seed, 1))
+            windows = Windows(*(tf.concat(pair, axis=0) for pair in zip(windows, extra, strict=True)))
         windows = windows.take(tf.argsort(questions.pairs.lengths(windows, config.question_size), stable=True))
 
         total = tf.size(windows.row)

@@ -11,6 +11,9 @@ from typing import IO, Any
 from keras_qa.errors import UserError
 from keras_qa.storage import Path
 
+PACKED = (".gz", ".zip")
+MAX_JSON_BYTES = 2 * 10**9
+
 
 @contextlib.contextmanager
 def open_binary(path: Path) -> Iterator[IO[bytes]]:
@@ -31,11 +34,32 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_json(path: Path) -> Any:
+    check_size(path, path.stat().length, MAX_JSON_BYTES)
+    content = bytearray()
     with open_binary(path) as file:
-        return parse_json(file.read(), path)
+        while part := file.read(2**24):
+            content += part
+            check_size(path, len(content), MAX_JSON_BYTES)
+    return _parse_json(content, path)
 
 
-def parse_json(content: bytes, path: Path, first_line: int = 1) -> Any:
+def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each value and its line's number."""
+    with open_binary(path) as file:
+        for number, line in enumerate(file, start=1):
+            if line.strip():
+                yield number, _parse_json(line.rstrip(), path, number)
+
+
+def check_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
+        raise UserError(
+            f"{path} holds more than {limit // 10**6:,} MB, the limit for a format that is read whole. "
+            "Save it as JSON Lines, Parquet or CSV, which stream."
+        )
+
+
+def _parse_json(content: bytes | bytearray, path: Path, first_line: int = 1) -> Any:
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:

@@ -7,6 +7,7 @@ from keras_qa.data.records import Labelled
 from keras_qa.text.windows import Windows, slide
 
 OTHER_WINDOWS = 2  # of a long context's windows away from the answer, about this many are kept each time
+ANSWERLESS_SHARE = 0.5  # gives about SQuAD 2.0's share of unanswerable questions
 
 
 def full_windows(questions: Labelled, config: WindowConfig, seed: tf.Tensor) -> Windows:
@@ -47,6 +48,18 @@ def short_windows(questions: Labelled, size: int, config: WindowConfig, seed: tf
     begin = tf.maximum(grow_left(begin, end), focus_end - config.size)  # one sentence may outgrow a window
     windows = Windows(tf.range(tf.size(begin)), begin, tf.minimum(end, begin + config.size))
     return _without_cut_answers(windows, questions)
+
+
+def answerless_windows(questions: Labelled, config: WindowConfig, seed: tf.Tensor) -> Windows:
+    """For some one-window contexts, the sentences on the longer side of the answer: the same subject, but no answer."""
+    pairs, bounds = questions.pairs, questions.sentence_bounds
+    begin, end = pairs.contexts.bounds(pairs.context_rows)
+    before = tf.gather(bounds, tf.searchsorted(bounds, questions.answer_begin, side="right") - 1)
+    after = tf.gather(bounds, tf.searchsorted(bounds, questions.answer_end, side="left"))
+    left = before - begin > end - after
+    windows = Windows(tf.range(tf.size(begin)), tf.where(left, begin, after), tf.where(left, before, end))
+    sampled = tf.random.stateless_uniform(tf.shape(begin), seed) < ANSWERLESS_SHARE
+    return windows.where(sampled & (windows.begin < windows.end) & (end - begin <= config.size))
 
 
 def _focus(questions: Labelled) -> tuple[tf.Tensor, tf.Tensor]:

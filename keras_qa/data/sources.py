@@ -1,13 +1,36 @@
 """The one way in for questions, whichever command asks."""
 
+import glob
 from collections.abc import Collection, Iterator
 
 from keras_qa import storage
-from keras_qa.data import tfds
+from keras_qa.answer import BlankAnswers
+from keras_qa.console import note
 from keras_qa.data.examples import Example, Paragraph, examples_of
-from keras_qa.data.squad import read_squad
+from keras_qa.data.files import PACKED
+from keras_qa.data.formats import hugging_face, tables, tfds
+from keras_qa.data.formats.json_files import read_json_file
+from keras_qa.data.formats.rows import paragraphs_of
 from keras_qa.errors import UserError
 from keras_qa.storage import Path
+
+ROW_READERS = {
+    ".jsonl": hugging_face.read_lines,
+    ".ndjson": hugging_face.read_lines,
+    ".parquet": hugging_face.read_parquet,
+    ".csv": tables.read_delimited,
+    ".tsv": tables.read_delimited,
+    ".xlsx": tables.read_workbook,
+}
+
+
+def expand(pattern: str) -> list[str]:
+    """The files that a glob matches, in order. Any other name stands for itself."""
+    if not glob.has_magic(pattern) or Path(pattern).exists():
+        return [pattern]
+    if not (found := sorted(glob.glob(pattern, recursive=True))):
+        raise UserError(f"No file matches {pattern}.")
+    return found
 
 
 def locate(source: str, tfds_split: str = "validation") -> str:
@@ -26,10 +49,12 @@ def source_digest(source: str) -> str:
     return source if source.startswith(tfds.PREFIX) else storage.file_digest(Path(source))
 
 
-def read_paragraphs(source: str, titles: Collection[str] = ()) -> Iterator[Paragraph]:
+def read_paragraphs(
+    source: str, titles: Collection[str] = (), blank_answers: BlankAnswers | None = None
+) -> Iterator[Paragraph]:
     """Reads a source that `locate` returned, or only its articles with these `titles`. Offsets are the file's own."""
     empty, absent = True, set(titles)
-    for paragraph in tfds.read_tfds(source) if source.startswith(tfds.PREFIX) else read_squad(Path(source)):
+    for paragraph in _read(source, blank_answers):
         if paragraph.questions and (not titles or paragraph.title in titles):
             empty = False
             absent.discard(paragraph.title)
@@ -40,13 +65,25 @@ def read_paragraphs(source: str, titles: Collection[str] = ()) -> Iterator[Parag
         raise UserError(f"{source} holds no questions.")
 
 
-def read_labelled(source: str) -> list[Example]:
-    """Questions to score against."""
-    examples = list(examples_of(read_paragraphs(locate(source))))
-    for question, _ in examples:
-        if question.answers is None:
-            raise UserError(
-                f"{source}, question {question.id}: it has no label to score against. "
-                "Give it answers, or set is_impossible to true."
-            )
-    return examples
+def read_labelled(source: str, blank_answers: BlankAnswers | None = None) -> list[Example]:
+    """The questions that can be scored."""
+    examples = list(examples_of(read_paragraphs(locate(source), blank_answers=blank_answers)))
+    labelled = [example for example in examples if example.question.answers is not None]
+    if len(labelled) < len(examples):
+        first = next(question.id for question, _ in examples if question.answers is None)
+        if not labelled:
+            raise UserError(f"{source}, question {first}: it has no label to score against, and nor has any other.")
+        note(f"{len(examples) - len(labelled):,} questions have no label and are not scored, such as {first!r}.")
+    return labelled
+
+
+def _read(source: str, blank_answers: BlankAnswers | None) -> Iterator[Paragraph]:
+    if source.startswith(tfds.PREFIX):
+        return tfds.read_tfds(source)
+    path = Path(source)
+    kind = (path.with_suffix("") if path.suffix.lower() in PACKED else path).suffix.lower()
+    if kind in ROW_READERS:
+        return paragraphs_of(ROW_READERS[kind](path), blank_answers)
+    if kind == ".json":
+        return read_json_file(path, blank_answers)
+    raise UserError(f"{source}: the name of a file of questions ends in one of .json, {', '.join(ROW_READERS)}.")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_qa.data.alignment import align, find
+from keras_qa.data.alignment import align
 from keras_qa.data.examples import Gold, Question, examples_of
 from keras_qa.data.sources import read_paragraphs
 from tests.helpers import shared
@@ -10,7 +10,7 @@ from tests.helpers import shared
 
 @pytest.mark.parametrize(
     ("gold", "start", "repaired"),
-    [(Gold("Bo", 17), 18, True), (Gold("Bo", 8), 8, False), (Gold(" Bo ", 17), 18, False), (Gold("Bo", None), 8, True)],
+    [(Gold("Bo", 17), 18, True), (Gold("Bo", 8), 8, False), (Gold(" Bo ", 17), 18, False), (Gold("Bo", -1), 8, True)],
 )
 def test_an_offset_moves_to_the_nearest_match(gold, start, repaired):
     aligned = align(Question("1", "Who left?", (gold,)), "Ana met Bo. Later Bo left.")
@@ -25,7 +25,8 @@ def test_a_wording_that_is_not_in_the_context_is_no_label_but_stays_gold():
 @given(context=st.text("ab ", max_size=20), text=st.text("ab", min_size=1, max_size=3), given=st.integers(-3, 25))
 def test_the_match_is_the_nearest_of_all(context, text, given):
     distances = [abs(start - given) for start in range(len(context)) if context.startswith(text, start)]
-    found = find(Gold(text, given), context)
+    aligned = align(Question("1", "Who?", (Gold(text, given),)), context)
+    found = None if aligned.skipped else aligned.question.answers[0]
     assert (found and abs(found.start - given)) == min(distances, default=None)
     assert found is None or context.startswith(text, found.start)
 
@@ -33,3 +34,9 @@ def test_the_match_is_the_nearest_of_all(context, text, given):
 def test_a_real_export_s_offsets_are_repaired():
     aligned = [align(*example) for example in examples_of(read_paragraphs(str(shared("covid-qa.json.gz"))))]
     assert (len(aligned), sum(a.repaired for a in aligned), any(a.skipped for a in aligned)) == (1380, 234, False)
+
+
+@pytest.mark.parametrize(("asked", "start"), [("How many hives?", 17), ("How many goats does Bo own?", 35)])
+def test_without_an_offset_the_whole_word_nearest_to_the_question_s_words_wins(asked, start):
+    aligned = align(Question("1", asked, (Gold("12", None),)), "In 2012, Zoë had 12 hives. Bo owns 12 goats.")
+    assert (aligned.question.answers, aligned.chosen, aligned.repaired) == ((Gold("12", start),), True, False)

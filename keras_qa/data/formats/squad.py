@@ -1,11 +1,11 @@
-"""Reads SQuAD 1.1 and 2.0 JSON."""
+"""The articles of SQuAD 1.1 and 2.0 JSON."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from keras_qa.data.examples import Gold, Paragraph, Question
-from keras_qa.data.files import read_json
 from keras_qa.errors import UserError, first_problem
 from keras_qa.storage import Path
 
@@ -36,11 +36,8 @@ class _Article(_Node):
     paragraphs: list[_Paragraph]
 
 
-def read_squad(path: Path) -> Iterator[Paragraph]:
-    document = read_json(path)
-    if not isinstance(document, dict) or not isinstance(document.get("data"), list):
-        raise UserError(f'{path} is not SQuAD JSON: it needs a top-level "data" list of articles.')
-    for a, fields in enumerate(document["data"]):
+def read_articles(articles: list[Any], path: Path) -> Iterator[Paragraph]:
+    for a, fields in enumerate(articles):
         try:
             article = _Article.model_validate(fields)
         except ValidationError as error:

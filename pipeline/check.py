@@ -1,0 +1,60 @@
+"""`keras-qa check`"""
+
+import itertools
+import json
+from typing import Annotated, Any
+
+import typer
+
+from keras_qa.command import Blanks, Json
+from pipeline.ask import printable
+
+IDS_SHOWN = 5
+FINDINGS = {
+    "repaired": "with a wrong offset, moved to the nearest match",
+    "chosen": "with no offset and several matches, placed nearest to the question's words",
+    "duplicates": "asked before of the same context",
+    "conflicts": "of those with another answer",
+    "repeated_ids": "with an id that was used before",
+}
+
+
+def check(
+    files: Annotated[list[str], typer.Argument(help="Files of questions, such as the training and the dev file.")],
+    blank_answers: Blanks = None,
+    as_json: Json = False,
+) -> None:
+    """Say what training would see in these files, and what they share."""
+    from keras_qa.data.census import Census
+    from keras_qa.data.sources import expand, locate, read_paragraphs
+
+    sources = [locate(source) for pattern in files for source in expand(pattern)]
+    counted = [Census(source, read_paragraphs(source, blank_answers=blank_answers)) for source in sources]
+    figures = [census.figures() for census in counted]
+    overlaps = [first.overlap(second) for first, second in itertools.combinations(counted, 2)]
+    if as_json:
+        totals = {key: sum(each[key] for each in figures) for key in ("questions", "usable", "unanswerable", *FINDINGS)}
+        print(json.dumps(totals | {"files": figures, "overlap": overlaps}, indent=2))
+        return
+    lines = [line for each in figures for line in _describe(each)]
+    lines += [
+        "{files[0]} and {files[1]} share {contexts:,} contexts and {questions:,} questions".format(**o)
+        for o in overlaps
+    ]
+    print("\n".join(map(printable, lines)))
+
+
+def _describe(figures: dict[str, Any]) -> list[str]:
+    lines = [
+        "{file}: {usable:,} of {questions:,} questions are usable, on {contexts:,} contexts".format(**figures),
+        "  {unanswerable:,} unanswerable ({unanswerable_share:.0%})".format(**figures),
+        *(f"  {figures[key]:,} {meaning}" for key, meaning in FINDINGS.items() if figures[key]),
+    ]
+    for reason, skipped in figures["skipped"].items():
+        ids = ", ".join(skipped["ids"][:IDS_SHOWN]) + ", ..." * (skipped["count"] > IDS_SHOWN)
+        lines.append(f"  {skipped['count']:,} skipped, {reason}: {ids}")
+    for name, words in figures["words"].items():
+        lines.append(
+            "  words in each {name}: median {median:,}, 95% up to {p95:,}, longest {max:,}".format(name=name, **words)
+        )
+    return lines
