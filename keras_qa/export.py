@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from keras_qa.command import Voters, application
+from keras_qa.command import Blanks, Voters, application
 from keras_qa.errors import UserError
 
 
@@ -15,6 +15,7 @@ def export(
         str | None, typer.Option(help="Labelled questions to fit threshold and confidence to.")
     ] = None,
     precision: Annotated[float | None, typer.Option(help="The share of given answers that must be exact.")] = None,
+    blank_answers: Blanks = None,
 ) -> None:
     """Write a SavedModel that answers raw text, as the next version."""
     from keras_qa.data.sources import locate, read_labelled, source_digest
@@ -26,7 +27,9 @@ def export(
         raise UserError("--precision takes a share between 0 and 1, such as 0.9, and needs --calibrate.")
     calibrating = None
     if calibrate:
-        calibrating = Calibrating(read_labelled(calibrate), source_digest(locate(calibrate)), precision)
+        calibrating = Calibrating(
+            read_labelled(calibrate, blank_answers), source_digest(locate(calibrate)) + (blank_answers or ""), precision
+        )
     print(publish(find_voters(models), Path(out), calibrating))
 
 

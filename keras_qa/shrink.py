@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from keras_qa.command import application
+from keras_qa.command import Blanks, application
+from keras_qa.console import note
 from keras_qa.errors import UserError
 
 
@@ -13,31 +14,40 @@ def shrink(
     model: Annotated[str, typer.Option(help="A model folder.")],
     dev: Annotated[str, typer.Option(help="Validation questions, to calibrate and score the copy.")],
     out: Annotated[str, typer.Option(help="The model folder to write.")],
+    blank_answers: Blanks = None,
 ) -> None:
     """Copy a model folder with 8-bit weights, at a quarter of the size."""
     from keras_qa import storage
     from keras_qa.data.manifest import refuse_data_folder
-    from keras_qa.data.sources import read_labelled
+    from keras_qa.data.sources import locate, read_labelled, source_digest
     from keras_qa.evaluation.scores import stored_summary
-    from keras_qa.inference.folder import MODEL_FILE, save_folder
+    from keras_qa.inference.folder import MODEL_FILE, read_info, save_folder, weights_name
     from keras_qa.inference.quantization import dequantize, quantize
     from keras_qa.inference.sources import find_trained, load_reader
 
-    source, folder, examples = find_trained(model), storage.Path(out), read_labelled(dev)
+    source, folder, examples = find_trained(model), storage.Path(out), read_labelled(dev, blank_answers)
     if source.imported:
         raise UserError(f"{model} is another library's checkpoint. Only a model folder can be shrunk.")
     assert source.vocabulary and source.read_weights
     refuse_data_folder(folder)
+    weights, digest = quantize(source.read_weights()), source_digest(locate(dev))
     with storage.locked(folder):
         if (folder / MODEL_FILE).exists():
-            raise UserError(f"{out} already holds a model. Choose another --out.")
-        weights = quantize(source.read_weights())
+            there = read_info(folder)
+            if there.calibrated_on != digest or there.weights != weights_name(weights):
+                raise UserError(f"{out} already holds another model. Choose another --out.")
+            note(f"{out} is already this copy.")
+            return
         reader = load_reader([dataclasses.replace(source, read_weights=lambda: dequantize(weights))])
         from keras_qa.evaluation.assessment import assess_with_progress
 
         assessment = assess_with_progress(reader, examples)
         calibration = assessment.calibrate(reader.calibration)
-        changes = {"calibration": calibration, "scores": {"validation": assessment.scores(calibration)}}
+        changes = {
+            "calibration": calibration,
+            "calibrated_on": digest,
+            "scores": assessment.validation_scores(calibration),
+        }
         info = save_folder(folder, source.info.model_copy(update=changes), source.vocabulary, weights)
     print(f"{folder / info.weights}: {(folder / info.weights).stat().length / 1e6:.1f} MB")
     print(stored_summary(info.scores))

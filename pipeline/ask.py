@@ -14,6 +14,8 @@ from keras_qa.errors import UserError
 if TYPE_CHECKING:
     from keras_qa.documents.answerer import Answerer
 
+UNSURE = 0.35  # below this, a model abstains for its precision target and not because it finds no answer
+
 
 def ask(
     question: str,
@@ -63,6 +65,8 @@ def in_words(answer: Answer | Candidate) -> str:
     fields = dataclasses.asdict(answer)
     if fields.get("status", OK) != OK:
         return f"Refused: the {fields['status']}."
+    if answer.start < 0 and answer.confidence < UNSURE:
+        return "Not sure enough to answer."
     text = printable(answer.answer) if answer.start >= 0 else "The text does not say."
     place = "\n     " + printable("{file}:{line}: {sentence}".format(**fields)) if fields.get("file") else ""
     return f"{text}  (confidence {answer.confidence:.2f}){place}"

@@ -14,18 +14,25 @@ CHUNK_ROWS = 256
 
 def objection(model: ModelSource, data: PreparedData, export: Path) -> str | None:
     """Why `model`, which was trained on `data`, should not replace the newest version in `export`."""
-    record = versions.newest_record(export)
-    if not versions.versions(export) or (record and record.model == model.fingerprint):
+    present = versions.versions(export)
+    earlier = [number for number, known in versions.read_ledger(export).models.items() if known == model.fingerprint]
+    if present and present[-1] in earlier:
+        return f"version {present[-1]} is already this model"
+    if present and earlier and earlier[-1] not in present:
+        return f"this model was version {earlier[-1]}, which was withdrawn. --force publishes it again"
+    if not present:
         return None
-    current = versions.newest(export)
-    if record and record.calibration.min_confidence:
+    current, record = present[-1], versions.newest_record(export)
+    if record and record.precision:
         return f"version {current} has a precision target. Give this model one with `keras-qa export --precision`"
     if record and record.data == data.manifest.fingerprint and not record.calibrated_on:
         theirs = record.scores["validation"]["f1"]
     else:
         theirs = _validation_f1(export / str(current), data)
     ours = model.info.scores["validation"]["f1"]
-    return f"its validation F1 is {ours:.2f}, and version {current}'s is {theirs:.2f}" if ours < theirs else None
+    if ours < theirs:
+        return f"its validation F1 is {ours:.2f}, and version {current}'s is {theirs:.2f}. --force publishes it anyway"
+    return None
 
 
 def _validation_f1(version: Path, data: PreparedData) -> float:

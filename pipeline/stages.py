@@ -42,7 +42,7 @@ def run_stages(
         print(stored_summary(model.info.scores), flush=True)
 
         if not force and (reason := objection(model, data, out / "export")):
-            print(f"Not published: {reason}. --force publishes it anyway.", flush=True)
+            print(f"Not published: {reason}.", flush=True)
         else:
             print(f"Exported {publish([model], out / 'export')}", flush=True)
         _query(data, out / "export")

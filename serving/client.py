@@ -28,6 +28,9 @@ ADVICE = {
 
 
 def predict_url(server_url: str, version: int | str | None = None) -> str:
+    """A URL that already names a model, a version or a label keeps it, unless `version` is given."""
+    if version is None and "/v1/models/" in server_url:
+        return server_url.rstrip("/").removesuffix(":predict") + ":predict"
     which = "" if version is None else f"/versions/{version}" if isinstance(version, int) else f"/labels/{version}"
     return f"{server_url.partition('/v1/models/')[0].rstrip('/')}/v1/models/{MODEL_NAME}{which}:predict"
 
@@ -53,7 +56,7 @@ class Client(Answerer):
             raise UserError(f"{url!r} is not a server's address, such as http://127.0.0.1:8501.")
         if batch_size < 1 or retries < 0:
             raise UserError("batch_size must be at least 1, and retries at least 0.")
-        self.url = url if url.endswith(":predict") and version is None else predict_url(url, version)
+        self.url = predict_url(url, version)
         self.batch_size, self.timeout, self.retries = batch_size, timeout, retries
         try:
             remote = httpx.URL(self.url).host not in LOCAL_HOSTS  # text for this machine never goes through a proxy

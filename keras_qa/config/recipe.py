@@ -7,9 +7,12 @@ from typing import Any
 
 from pydantic import ValidationError, field_validator
 
+from keras_qa.answer import BlankAnswers
 from keras_qa.config.base import Frozen
 from keras_qa.config.overrides import Changes
+from keras_qa.config.presets import PRESETS
 from keras_qa.errors import UserError, first_problem, suggestion
+from keras_qa.shipped import DEFAULT_MODEL
 
 
 class Recipe(Frozen):
@@ -20,6 +23,7 @@ class Recipe(Frozen):
     dev_titles: list[str] = []  # validate on only these articles of `dev`
     test: str | None = None
     vectors: str | None = None
+    blank_answers: BlankAnswers | None = None
     settings: dict[str, Any] = {}
 
     @field_validator("train", mode="before")
@@ -65,6 +69,6 @@ def _read_one(path: Path) -> Recipe:
         return str(path.parent / os.path.expanduser(source))
 
     located: dict[str, Any] = {name: beside(getattr(recipe, name)) for name in ("extends", "dev", "test", "vectors")}
-    if recipe.model and (path.parent / recipe.model).is_dir():
-        located["model"] = beside(recipe.model)
+    if recipe.model and recipe.model not in (DEFAULT_MODEL, *PRESETS) and (path.parent / recipe.model).is_dir():
+        located["model"] = str((path.parent / recipe.model).absolute())
     return recipe.model_copy(update={"train": [beside(source) for source in recipe.train], **located})

@@ -56,22 +56,19 @@ class Answerer(abc.ABC):
             raise UserError(f"The {answers[0].status}.")
 
         silent = np.maximum([answer.no_answer_probability for answer in answers], SUREST)
-        no_answer = float(1 / (1 + np.sum(chances * (1 - silent) / silent)))
+        odds = chances * (1 - silent) / silent
+        no_answer = float(1 / (1 + odds.sum()))
         scales = (chances / silent * no_answer).tolist()  # from a passage's own confidences to the whole's
 
-        def ranked(spans: Iterable[tuple[int, Answer | Candidate]]) -> list[tuple[int, Candidate]]:
-            scaled = [(n, Candidate(s.answer, s.start, s.end, s.confidence * scales[n])) for n, s in spans]
-            return sorted(scaled, key=lambda entry: -entry[1].confidence)
-
         rows = self._candidate_rows(pairs) if top_k else []
-        spans = ranked((n, span) for n, row in enumerate(rows) for span in _spans(row))[:top_k]
-        result = DocumentAnswer(
-            "", -1, -1, no_answer, no_answer, OK, candidates=[passages[n].locate(s) for n, s in spans]
-        )
-        for n, best in ranked((n, answer) for n, answer in enumerate(answers) if answer.start >= 0)[:1]:
-            if no_answer <= max(0.5, silent[n] + SUREST):  # one passage alone keeps the model's own decision
-                return dataclasses.replace(result, **vars(passages[n].locate(best)))
-        return result
+        listed = _ranked([_spans(row) for row in rows], scales)[:top_k]
+        candidates = [passages[n].locate(span) for n, span in listed]
+        abstention = DocumentAnswer("", -1, -1, no_answer, no_answer, OK, candidates=candidates)
+        likeliest = odds.argmax()
+        if answers[likeliest].start < 0 or no_answer > max(0.5, silent[likeliest] + SUREST):
+            return abstention  # so one passage alone keeps the model's own decision
+        n, best = _ranked([[answer] if answer.start >= 0 else [] for answer in answers], scales)[0]
+        return dataclasses.replace(abstention, **vars(passages[n].locate(best)))
 
 
 def chunks(pairs: Iterable[Pair], rows: int) -> Iterator[list[Pair]]:
@@ -86,6 +83,19 @@ def chunks(pairs: Iterable[Pair], rows: int) -> Iterator[list[Pair]]:
             chunk, chars = [], 0
     if chunk:
         yield chunk
+
+
+def _ranked(spans: Sequence[Sequence[Answer | Candidate]], scales: list[float]) -> list[tuple[int, Candidate]]:
+    """Each passage's spans on one scale, best first. Equal texts add up, at the passage that is surest of them."""
+    by_text: dict[str, list[tuple[float, int, Answer | Candidate]]] = {}
+    for n, own in enumerate(spans):
+        for span in own:
+            by_text.setdefault(" ".join(span.answer.lower().split()), []).append((span.confidence * scales[n], n, span))
+    merged = []
+    for equals in by_text.values():
+        _, n, span = max(equals, key=lambda entry: entry[0])
+        merged.append((n, Candidate(span.answer, span.start, span.end, sum(entry[0] for entry in equals))))
+    return sorted(merged, key=lambda entry: -entry[1].confidence)
 
 
 def _spans(row: dict[str, Any]) -> list[Candidate]:

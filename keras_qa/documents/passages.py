@@ -11,7 +11,9 @@ from keras_qa.data.sentences import sentence_starts
 
 MERGED_CHARS = 1_000  # short paragraphs, such as headings and list items, join up to this length
 LONGEST_CHARS = 4_000  # a longer paragraph is cut between sentences, and a longer sentence between words
+SHOWN_CHARS = 250  # of a sentence, on each side of its answer
 
+_ITEM = re.compile(r"\n(?=[ \t]*(?:[-*+|#]|\d+[.)]))|^#.*\n", re.MULTILINE)  # Markdown's lists, tables and headings
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*\n)+")
 
 
@@ -27,11 +29,11 @@ class Passage(NamedTuple):
 
     def locate(self, span: Candidate) -> Finding:
         """A span of this passage, placed in its file and its sentence."""
-        bounds = [*sentence_starts(self.text), self.end - self.start]
+        bounds = sorted([*sentence_starts(self.text), *(m.end() for m in _ITEM.finditer(self.text)), len(self.text)])
         begin, end = bounds[bisect.bisect(bounds, span.start) - 1], bounds[bisect.bisect_left(bounds, span.end)]
         start = self.start + span.start
         line = self.document.count("\n", 0, start) + 1
-        sentence = " ".join(self.text[begin:end].split())
+        sentence = " ".join(self.text[max(begin, span.start - SHOWN_CHARS) : min(end, span.end + SHOWN_CHARS)].split())
         return Finding(span.answer, start, self.start + span.end, span.confidence, self.file, line, sentence)
 
 

@@ -38,6 +38,13 @@ class Assessment:
         exact = np.array([mark(*pair).exact for pair in zip(self.questions, predictions, strict=True)])
         return scores | {"ece": fitting.calibration_error(np.array([answer.confidence for answer in answers]), exact)}
 
+    def validation_scores(self, calibration: Calibration) -> dict[str, Scores]:
+        """With the `calibration` that was fitted here, and with the model's own verdicts, as papers report them."""
+        return {
+            "validation": self.scores(calibration),
+            "untuned": self.scores(Calibration(abstains=calibration.abstains)),
+        }
+
     def calibrate(self, prior: Calibration) -> Calibration:
         """Fits the threshold for F1, and both probabilities. What this data cannot tell stays as in `prior`."""
         read = self.reading.start.numpy()[:, 0] >= 0
@@ -82,5 +89,5 @@ def assess_with_progress(reader: Reader, examples: Sequence[Example]) -> Assessm
 
 
 def _gold_span(example: Example) -> tuple[int, int] | None:
-    question, _, skipped = align(*example)
-    return None if skipped else question.span
+    aligned = align(*example)
+    return None if aligned.skipped else aligned.question.span

@@ -7,8 +7,8 @@ import numpy as np
 from keras_qa.errors import UserError
 
 MIN_ANSWERS = 50
-Z_TARGET = 1.28  # the target is met with 90% confidence, and not just on this sample
-Z_INTERVAL = 1.96
+AMPLE_ANSWERS = 2_000  # with this many, more labels would change little
+Z = 1.96  # the target must hold at the low end of a 95% interval, as the best of many cuts flatters the sample
 
 
 class PrecisionFit(NamedTuple):
@@ -29,15 +29,15 @@ def fit_precision(confidence: np.ndarray, exact: np.ndarray, questions: int, tar
     levels, level_of = np.unique(-confidence.astype(np.float64), return_inverse=True)  # equal ones go together
     given, right = np.cumsum(np.bincount(level_of)), np.cumsum(np.bincount(level_of, exact))
     enough = given >= MIN_ANSWERS
-    met = np.flatnonzero(enough & (wilson(right, given, Z_TARGET)[0] >= target))
+    met = np.flatnonzero(enough & (wilson(right, given)[0] >= target))
     if met.size:
         last = met[-1]
         cut = -levels[last : last + 2].mean() if last + 1 < len(levels) else 0.0
         return PrecisionFit(float(cut), int(given[last]), int(right[last]), questions)
-    if enough.any() and (wilson(right, given, Z_TARGET)[1][enough] < target).all():
+    if enough.any() and (len(exact) >= AMPLE_ANSWERS or (wilson(right, given)[1][enough] < target).all()):
         best = (right / given)[enough].max()
         raise UserError(
-            f"This model does not reach a precision of {target:g} here. Its surest answers reach {best:.2f}."
+            f"This model does not safely reach a precision of {target:g}. Its surest answers reach {best:.2f}."
         )
     raise UserError(
         f"{questions:,} questions, {len(confidence):,} of them answered, are too few to tell whether a precision of "
@@ -45,12 +45,12 @@ def fit_precision(confidence: np.ndarray, exact: np.ndarray, questions: int, tar
     )
 
 
-def wilson(successes: np.ndarray | int, trials: np.ndarray | int, z: float) -> tuple[np.ndarray, np.ndarray]:
+def wilson(successes: np.ndarray | int, trials: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's interval for a proportion."""
-    centre, spread = successes + z**2 / 2, z * np.sqrt(successes * (trials - successes) / trials + z**2 / 4)
-    return (centre - spread) / (trials + z**2), (centre + spread) / (trials + z**2)
+    centre, spread = successes + Z**2 / 2, Z * np.sqrt(successes * (trials - successes) / trials + Z**2 / 4)
+    return (centre - spread) / (trials + Z**2), (centre + spread) / (trials + Z**2)
 
 
 def _share(count: int, total: int) -> str:
-    low, high = wilson(count, total, Z_INTERVAL)
+    low, high = wilson(count, total)
     return f"{count / total:.1%} ({low:.1%} to {high:.1%})"

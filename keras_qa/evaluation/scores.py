@@ -11,6 +11,14 @@ from keras_qa.data.examples import Question
 
 Scores = dict[str, float]
 
+STORED_NAMES = {
+    "validation_before": "validation, before training",
+    "validation": "validation",
+    "untuned": "validation, at threshold 0",
+    "test_before": "test, before training",
+    "test": "test",
+}
+
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)  # ASCII only, as in the official script
 _ARTICLES = re.compile(r"\b(?:an?|the)\b")
 
@@ -69,11 +77,13 @@ def table(scores: Scores) -> str:
 
 def stored_summary(stored: dict[str, Scores]) -> str:
     """A line for each set of scores in a model folder."""
-    lines = []
-    for key in ("validation_before", "validation", "test_before", "test"):
-        if scores := stored.get(key):
-            name = key.replace("_before", ", before training")
-            lines.append(f"{name:<28} {summary(scores)}  ({scores['total']:,.0f} questions)")
+    lines = [
+        f"{name:<28} {summary(stored[key])}  ({stored[key]['total']:,.0f} questions)"
+        for key, name in STORED_NAMES.items()
+        if key in stored
+    ]
+    if stored.get("validation", {}).get("step") == 0:
+        lines.append("Training did not help on validation data. The starting weights were kept, and only recalibrated.")
     return "\n".join(lines)
 
 

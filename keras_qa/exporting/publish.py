@@ -27,11 +27,12 @@ class Calibrating(NamedTuple):
 def publish(sources: Sequence[ModelSource], out: Path, calibrating: Calibrating | None = None) -> Path:
     """Returns the version's folder. If the newest version is already this model, nothing is written."""
     fingerprint = "+".join(source.fingerprint for source in sources)
+    known = sources[0].info.model_dump(include={"data", "calibrated_on", "scores"}) if len(sources) == 1 else {}
     if calibrating:
-        fingerprint += f"@{calibrating.digest}:{calibrating.precision}"
+        known |= {"calibrated_on": calibrating.digest, "precision": calibrating.precision}
     with storage.locked(out):
-        current = versions.newest_record(out)
-        if current and current.model == fingerprint:
+        current, wanted = versions.newest_record(out), (fingerprint, known.get("calibrated_on"), known.get("precision"))
+        if current and (current.model, current.calibrated_on, current.precision) == wanted:
             note(f"Version {versions.newest(out)} in {out} is already this model.")
             return out / str(versions.newest(out))
 
@@ -40,15 +41,14 @@ def publish(sources: Sequence[ModelSource], out: Path, calibrating: Calibrating 
         from keras_qa.exporting.saved_model import write_saved_model
         from keras_qa.exporting.self_check import check_export
 
-        known = sources[0].info.model_dump(include={"data", "scores"}) if len(sources) == 1 else {}
         if calibrating:
-            known |= {"calibrated_on": calibrating.digest, "scores": {"validation": _calibrate(reader, calibrating)}}
+            known["scores"] = {"validation": _calibrate(reader, calibrating)}
         record = versions.VersionRecord(model=fingerprint, calibration=reader.calibration, **known)
         with storage.scratch(out) as draft:  # a server ignores a folder whose name is not a number
             write_saved_model(reader, draft)
             storage.write_document(draft / versions.RECORD_FILE, record)
             check_export(draft, reader)
-            version = draft.rename(out / str(versions.claim_version(out)))
+            version = draft.rename(out / str(versions.claim_version(out, fingerprint)))
         if not reader.calibration.fitted:
             note("This model is uncalibrated. --calibrate fits its threshold and confidence to your questions.")
         return version

@@ -24,7 +24,7 @@ def write_saved_model(reader: Reader, folder: Path) -> None:
         message = "question and context must have the same number of rows"
         with tf.control_dependencies([tf.debugging.assert_equal(tf.size(question), tf.size(context), message)]):
             question, context = tf.identity(question), tf.identity(context)
-        return graph(question, context, tf.constant(calibration.abstains), max_context_chars=MAX_CONTEXT_CHARS)
+        return graph(question, context, tf.constant(calibration.knows_slot_zero), max_context_chars=MAX_CONTEXT_CHARS)
 
     def signature(outputs: Callable[..., Tensors]) -> Callable[..., Tensors]:
         return tf.function(

@@ -8,16 +8,24 @@ from keras_qa.inference.calibration import Calibration
 from keras_qa.storage import Path
 
 RECORD_FILE = "assets.extra/keras_qa.json"
-COUNTER_FILE = ".last_version"  # so that a deleted version's number is never used again
+LEDGER_FILE = ".published.json"
 
 
 class VersionRecord(BaseModel):
     format_version: int = 1
     model: str  # the model's fingerprint
+    precision: float | None = None  # the target that it was calibrated to
     data: str | None = None  # the fingerprint of the prepared data that it was trained on
     calibrated_on: str | None = None  # the digest of `--calibrate`'s file, which the scores are then from
     calibration: Calibration
     scores: dict[str, dict[str, float]] = {}
+
+
+class Ledger(BaseModel):
+    """Every version ever published and its model, so that a deleted one is neither forgotten nor numbered again."""
+
+    format_version: int = 1
+    models: dict[int, str] = {}
 
 
 def versions(folder: Path) -> list[int]:
@@ -36,9 +44,13 @@ def newest_record(folder: Path) -> VersionRecord | None:
     return storage.read_document(paths[0], VersionRecord) if paths and paths[0].exists() else None
 
 
-def claim_version(folder: Path) -> int:
+def read_ledger(folder: Path) -> Ledger:
+    return storage.read_document(folder / LEDGER_FILE, Ledger) if (folder / LEDGER_FILE).exists() else Ledger()
+
+
+def claim_version(folder: Path, model: str) -> int:
     """The next version's number. Call it while holding the folder's lock."""
-    counter = folder / COUNTER_FILE
-    version = max([int(counter.read_text()) if counter.exists() else 0, *versions(folder)]) + 1
-    storage.write_bytes(counter, str(version).encode())
+    ledger = read_ledger(folder)
+    version = max([0, *ledger.models, *versions(folder)]) + 1
+    storage.write_document(folder / LEDGER_FILE, Ledger(models=ledger.models | {version: model}))
     return version

@@ -22,7 +22,7 @@ def window_spans(
     token_ends: tf.Tensor,
     longest: int,
     k: int,
-    abstains: tf.Tensor,
+    knows_slot_zero: tf.Tensor,
 ) -> Spans:
     """Maximises p(start)·p(end) over spans of up to `longest` tokens.
 
@@ -32,7 +32,7 @@ def window_spans(
     """
     has_text = token_ends > token_starts
     first, last = (
-        tf.where(has_text, logits[:, 1:] - tf.where(abstains, logits[:, :1], 0.0), ILLEGAL)
+        tf.where(has_text, logits[:, 1:] - tf.where(knows_slot_zero, logits[:, :1], 0.0), ILLEGAL)
         for logits in (start_logits, end_logits)
     )
     count, length = tf.unstack(tf.shape(first))

@@ -23,8 +23,9 @@ class ModelInfo(Frozen):
     settings: Settings
     longest_answer: PositiveInt = 30  # in tokens
     calibration: Calibration = Calibration()
-    scores: dict[str, dict[str, float]] = {}  # `validation`, and perhaps `test`, `validation_before` and `test_before`
+    scores: dict[str, dict[str, float]] = {}  # by the keys of `keras_qa.evaluation.scores.STORED_NAMES`
     data: str | None = None  # the fingerprint of the prepared data that it was trained on
+    calibrated_on: str | None = None  # the digest of another file, if the calibration and scores are from one
     weights: str = Field(default="", pattern=r"^[\w.-]*$")  # a file in the folder, named after its content
 
 
@@ -64,7 +65,7 @@ def open_folder(folder: Path, name: str) -> ModelSource:
 def save_folder(folder: Path, info: ModelInfo, vocabulary: Vocabulary, weights: Weights) -> ModelInfo:
     """Writes `model.json` last and in one step, so the folder always holds one whole model."""
     content = safetensors.numpy.save(weights)
-    info = info.model_copy(update={"weights": _weights_name(content)})
+    info = info.model_copy(update={"weights": _name_of(content)})
     storage.write_bytes(folder / VOCABULARY_FILE, vocabulary.model_dump_json().encode())
     storage.write_bytes(folder / info.weights, content)
     storage.write_document(folder / MODEL_FILE, info)
@@ -74,12 +75,16 @@ def save_folder(folder: Path, info: ModelInfo, vocabulary: Vocabulary, weights: 
     return info
 
 
-def _weights_name(content: bytes) -> str:
+def weights_name(weights: Weights) -> str:
+    return _name_of(safetensors.numpy.save(weights))
+
+
+def _name_of(content: bytes) -> str:
     return f"weights-{storage.digest(content)}.safetensors"
 
 
 def _read_weights(path: Path) -> Weights:
     content = path.read_bytes()
-    if _weights_name(content) != path.name:
+    if _name_of(content) != path.name:
         raise UserError(f"{path} is damaged: its content does not match its name. Copy the model folder again.")
     return dequantize(safetensors.numpy.load(content))

@@ -44,7 +44,7 @@ class ReadingGraph:
         self,
         question: tf.Tensor,
         context: tf.Tensor,
-        abstains: tf.Tensor,
+        knows_slot_zero: tf.Tensor,
         gold: tf.Tensor | None = None,
         max_context_chars: int | None = None,
     ) -> Reading:
@@ -57,12 +57,12 @@ class ReadingGraph:
 
         rows = tf.size(question)
         if gold is None:
-            found, _ = self._read_windows(pairs, windows, abstains, None)
+            found, _ = self._read_windows(pairs, windows, knows_slot_zero, None)
             nll = tf.zeros([rows])
         else:
             slots = windows.slots(*pairs.contexts.covering(pairs.context_rows, gold[:, 0], gold[:, 1]))
             slots = tf.where(tf.gather(gold[:, 0] < gold[:, 1], windows.row), slots, 0)  # [2, windows]
-            found, losses = self._read_windows(pairs, windows, abstains, slots)
+            found, losses = self._read_windows(pairs, windows, knows_slot_zero, slots)
             nll = _row_losses(losses, slots[0] > 0, windows.row, rows)
 
         spans = merge_windows(found, windows.row, rows, CANDIDATES)
@@ -94,7 +94,7 @@ class ReadingGraph:
         return tokens, tf.where((status == OK) & (tf.reduce_sum(characters, axis=1) <= 0), f"{name} is empty", status)
 
     def _read_windows(
-        self, pairs: Pairs, windows: Windows, abstains: tf.Tensor, slots: tf.Tensor | None
+        self, pairs: Pairs, windows: Windows, knows_slot_zero: tf.Tensor, slots: tf.Tensor | None
     ) -> tuple[Spans, tf.Tensor]:
         """Runs the model over windows sorted from long to short: each one's spans, and its loss on `slots`."""
         lengths = pairs.lengths(windows, self.windows.question_size)
@@ -105,7 +105,9 @@ class ReadingGraph:
             inputs, context = pairs.batch(windows.take(chosen), self.tokenizer, self.windows.question_size)
             logits = self.model(inputs, training=False)
             offsets = context["starts"], context["ends"]
-            spans = window_spans(logits["start"], logits["end"], *offsets, self.longest_answer, CANDIDATES, abstains)
+            spans = window_spans(
+                logits["start"], logits["end"], *offsets, self.longest_answer, CANDIDATES, knows_slot_zero
+            )
             if slots is None:
                 loss = tf.zeros(tf.shape(chosen))
             else:

@@ -84,7 +84,7 @@ class Reader(Answerer):
         """The graph's raw outputs for one chunk of pairs."""
         questions, contexts = (tf.constant([to_utf8(text) for text in side]) for side in zip(*pairs, strict=True))
         gold = np.zeros((len(pairs), 2), np.int32) if gold is None else gold
-        return self._read(questions, contexts, self.calibration.abstains, gold)
+        return self._read(questions, contexts, self.calibration.knows_slot_zero, gold)
 
     def detect_abstention(self) -> None:
         """Switches abstention off for a model that answers even when the text is about something else."""

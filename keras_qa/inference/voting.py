@@ -22,13 +22,13 @@ class VotingGraph:
         self,
         question: tf.Tensor,
         context: tf.Tensor,
-        abstains: tf.Tensor,
+        knows_slot_zero: tf.Tensor,
         gold: tf.Tensor | None = None,
         max_context_chars: int | None = None,
     ) -> Reading:
-        """As `ReadingGraph` does, except that each member knows whether it abstains."""
+        """As `ReadingGraph` does, except that each member goes by its own calibration."""
         readings = [
-            member(question, context, tf.constant(calibration.abstains), gold, max_context_chars)
+            member(question, context, tf.constant(calibration.knows_slot_zero), gold, max_context_chars)
             for member, calibration in zip(self.members, self.calibrations, strict=True)
         ]
         return vote(readings, self.calibrations)

@@ -52,11 +52,15 @@ def fit(source: ModelSource, settings: Settings, data: PreparedData, out: Path, 
         reader.detect_abstention()
     validator = Validator(reader, model, info.model_copy(update={"calibration": reader.calibration}), data, out)
     if not (source.trained and reader.calibration.abstains):
-        reader.calibration = Calibration(abstains=split.unanswerable > 0)
+        long_contexts = split.context_tokens > split.questions * settings.windows.size
+        reader.calibration = Calibration(abstains=split.unanswerable > 0, rejects_windows=long_contexts)
 
     size = sum(np.prod(weight.shape) for weight in model.trainable_weights)
     note(f"Training {source.name} ({size / 1e6:.2f} M trainable weights) on {split.questions:,} questions")
-    learner, stream = Learner(model, settings.training, strategy), BatchStream(data, tokenizer, settings)
+    if add_answerless := reader.calibration.abstains and not split.unanswerable:
+        note("None of them is unanswerable. To keep abstaining, the model also sees passages without their answer.")
+    learner = Learner(model, settings.training, strategy)
+    stream = BatchStream(data, tokenizer, settings, add_answerless)
     with Interrupts() as interrupts, progress_bar("train") as show, tensorflow_writing(out):
         monitor = Monitor(out / "tensorboard", show)
         with contextlib.closing(monitor.writer):

@@ -28,7 +28,8 @@ class Loop:
 
     def __post_init__(self) -> None:
         self.schedule = Schedule(self.learner.config, self.stream.pools)
-        self._ticked = self._saved = time.monotonic()
+        self._saved = time.monotonic()
+        self._ticked: float | None = None
 
     def run(self, validate_first: bool) -> Position:
         """Trains until the budget is spent. With `validate_first`, the starting weights are the ones to beat."""
@@ -55,7 +56,6 @@ class Loop:
 
     def _train(self) -> None:
         at = self.at
-        self._ticked = time.monotonic()
         while True:
             finished = at.step > 0 and self.schedule.progress(at) >= 1
             if finished or at.pool >= self.stream.pools:
@@ -82,7 +82,7 @@ class Loop:
             self._tick()
             self.monitor.trained(at, schedule.progress(at), loss, rate)
             self.interrupts.check()
-            if self._ticked - self._saved >= 60 * schedule.config.checkpoint_minutes:
+            if time.monotonic() - self._saved >= 60 * schedule.config.checkpoint_minutes:
                 self._save()
             if schedule.progress(at) >= 1 or at.short != schedule.short(at):
                 return
@@ -90,7 +90,7 @@ class Loop:
 
     def _validate(self) -> None:
         with self.learner.averaged():
-            validation = self.validator.validate(self._on_validation, before_training=self.at.step == 0)
+            validation = self.validator.validate(self._on_validation, self.at.step)
         self.at.validated_step = self.at.step
         self.monitor.validated(self.at, *validation)
 
@@ -99,9 +99,9 @@ class Loop:
         self.interrupts.check()
 
     def _tick(self) -> None:
-        """Counts the time since the last step. Validation between epochs is part of the budget."""
+        """Counts the time since the last step. Validation is part of the budget; tracing the first step is not."""
         now = time.monotonic()
-        self.at.seconds += now - self._ticked
+        self.at.seconds += now - (self._ticked or now)
         self._ticked = now
 
     def _save(self) -> None:

@@ -34,20 +34,20 @@ class Validator:
         self.reader, self.model, self.info, self.data, self.folder = reader, model, info, data, folder
         self._examples = self._read("dev")
 
-    def validate(self, on_progress: OnProgress, before_training: bool = False) -> Validation:
+    def validate(self, on_progress: OnProgress, step: int) -> Validation:
         """The folder's own scores say what there is to beat, so a resumed run knows too."""
         assessment = assess(self.reader, self._examples, on_progress)
         if not math.isfinite(assessment.reading.nll.numpy().sum()):
             raise FloatingPointError("the validation loss")
-        prior = self.reader.calibration
-        calibration = assessment.calibrate(prior)
-        scores = assessment.scores(calibration) | {"f1_untuned": assessment.scores(prior)["f1"]}
+        calibration = assessment.calibrate(self.reader.calibration)
+        measured = assessment.validation_scores(calibration)
+        scores = measured["validation"] = measured["validation"] | {"step": step}
 
         kept = read_info(self.folder).scores if (self.folder / MODEL_FILE).exists() else {}
         best = not kept or scores["f1"] >= kept["validation"]["f1"]
         if best:
-            kept |= {"validation": scores}
-            if before_training:
+            kept |= measured
+            if step == 0:
                 kept["validation_before"] = assessment.scores(self.info.calibration)
                 if "test" in self.data.manifest.splits:
                     tested = assess(self.reader, self._read("test"), on_progress)

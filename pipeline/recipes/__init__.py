@@ -14,6 +14,8 @@ SAMPLE = "sample"
 def resolve(name: str | None, **options: Any) -> Recipe:
     """The named recipe with the given options in place of its own. With no recipe and no data, the sample's."""
     if name is None:
+        if not options["train"] and (options["dev"] or options["test"]):
+            raise UserError("--dev and --test need --train, or a recipe that names the training data.")
         recipe = Recipe() if options["train"] else read_recipe(BUNDLED[SAMPLE])
     elif name in BUNDLED or Path(name).is_file():
         recipe = read_recipe(BUNDLED.get(name, Path(name)))

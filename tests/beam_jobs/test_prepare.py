@@ -5,10 +5,13 @@ import shutil
 import pytest
 
 from beam_jobs.holdout import stable_hash
+from beam_jobs.job import plan_job, run_job
 from keras_qa import storage
+from keras_qa.config.recipe import Recipe
 from keras_qa.data.examples import Gold
 from keras_qa.data.manifest import PreparedData
 from keras_qa.data.records import read_records
+from keras_qa.inference.sources import find_model
 from keras_qa.storage import Path
 from tests.helpers import ROOT, SAMPLE, disk_full_past, question, refusal, snapshot, succeeds, write_squad
 
@@ -84,6 +87,13 @@ def test_three_paragraphs_under_one_title_fill_all_three_sets(tmp_path):
     train = write_squad(tmp_path / "t.json", {f"Text {n}.": [question(f"{n}?")] for n in range(3)}, titles="AAA")
     succeeds(*PREPARE, "--train", train, "--out", tmp_path / "data")
     assert [len(paragraphs(tmp_path / "data", split)) for split in ("train", "dev", "test")] == [1, 1, 1]
+
+
+def test_a_recipe_s_titles_choose_the_validation_articles(tmp_path):
+    dev = write_squad(tmp_path / "dev.json", {f"Text {n}.": [question(f"{n}?")] for n in range(3)}, titles="ABC")
+    source, files = find_model("bidaf"), Recipe(train=[str(SAMPLE)], dev=str(dev), dev_titles=["C", "A"])
+    run_job(plan_job(source, source.info.settings, files), Path(tmp_path / "data"))
+    assert sorted(paragraph.title for paragraph in paragraphs(tmp_path / "data", "dev")) == ["A", "C"]
 
 
 def test_one_paragraph_cannot_be_split(tmp_path, dev):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from keras_qa.config.overrides import override, parse_changes
@@ -76,11 +78,21 @@ def test_each_poster_recipe_leaves_out_this_project_s_additions(preset):
     recipe = read_recipe(BUNDLED[f"posters/{preset}"])
     settings = override(PRESETS[preset].settings, recipe.changes)
     assert (recipe.model, recipe.dev, len(recipe.dev_titles)) == (preset, "tfds:squad/v2.0", 16)
+    published = ("adamw", 1e-3) if preset.startswith(("dcn", "qanet")) else ("adadelta", 0.5)
+    assert (settings.training.optimizer, settings.training.learning_rate) == published
     assert (settings.model.match_features, settings.training.curriculum_share, settings.training.epochs) == (
         False,
         0,
         30,
     )
+
+
+def test_in_a_recipe_a_listed_name_wins_over_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bidaf").mkdir()
+    for written, meant in (("bidaf", "bidaf"), ("./bidaf", str(tmp_path / "bidaf"))):
+        (tmp_path / "r.toml").write_text(f'model = "{written}"')
+        assert read_recipe(Path("r.toml")).model == meant
 
 
 def test_a_recipe_extends_another_but_not_itself(tmp_path):

@@ -61,6 +61,20 @@ def test_one_passage_keeps_the_model_s_answer_and_a_weak_one_among_many_does_not
     assert (among.answer, among.start, among.file) == ("", -1, None)
 
 
+def test_a_weak_passage_does_not_answer_for_the_likeliest_one_that_abstained():
+    class Unsure(Finder):
+        def ask_many(self, pairs):
+            return (Answer("", -1, -1, 0.02, 0.02, "ok") if a.answer == "Ida" else a for a in super().ask_many(pairs))
+
+    assert Unsure(Ida=0.02, Bo=0.3).ask_documents("Who?", Documents({"a": "Ida rows.", "b": "Bo rows."})).answer == ""
+
+
+def test_passages_that_agree_are_one_candidate_and_no_less_sure():
+    documents = Documents(dict.fromkeys("abcd", "# People\n- Bo sings\n- Ida rows\n- Cy runs"))
+    answer = Finder(Ida=0.05).ask_documents("Who rows?", documents, top_k=5)
+    assert (answer.confidence, len(answer.candidates), answer.sentence) == (pytest.approx(0.95), 1, "- Ida rows")
+
+
 @given(
     st.lists(st.sampled_from(["Ida rows. ", "\n\n", "\r\n \r\n", "é" * 3000, "word " * 700, FILLER, " "]), max_size=12)
 )

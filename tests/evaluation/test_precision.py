@@ -14,12 +14,12 @@ def sample(size, seed, skill=1.0):
 def test_the_target_holds_on_unseen_questions_without_giving_up_too_many():
     fit = fit_precision(*sample(4000, seed=0), questions=5000, target=0.8)
     confidence, exact = sample(100_000, seed=1)
-    assert 0.8 <= exact[confidence >= fit.min_confidence].mean() < 0.83
+    assert 0.8 <= exact[confidence >= fit.min_confidence].mean() < 0.84
     assert f"{fit.answered / 5000:.1%} (" in str(fit)
 
 
 @pytest.mark.parametrize(
-    ("size", "skill", "message"), [(0, 1, "too few"), (40, 1, "too few"), (4000, 0.5, "does not reach")]
+    ("size", "skill", "message"), [(0, 1, "too few"), (40, 1, "too few"), (4000, 0.5, "does not safely")]
 )
 def test_a_target_that_the_data_cannot_show_is_refused(size, skill, message):
     confidence, exact = sample(size, 0, skill)
@@ -28,4 +28,4 @@ def test_a_target_that_the_data_cannot_show_is_refused(size, skill, message):
 
 
 def test_wilson_s_interval():
-    assert wilson(81, 263, 1.96) == pytest.approx((0.2553, 0.3662), abs=1e-4)  # Newcombe (1998)
+    assert wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)  # Newcombe (1998)

@@ -2,8 +2,11 @@ import json
 
 import pytest
 
+from keras_qa import Answer
 from keras_qa.data.examples import Gold, Question
+from keras_qa.evaluation.predictions import read_predictions, write_predictions
 from keras_qa.evaluation.scores import mark
+from keras_qa.storage import Path
 from tests.helpers import question, refusal, shared, succeeds, write_squad
 
 
@@ -84,3 +87,11 @@ def test_bad_predictions_are_refused(questions, tmp_path, name, text, message):
 def test_an_unlabelled_question_cannot_be_scored(tmp_path):
     path = write_squad(tmp_path / "q.json", {"Ida rows.": [{"id": "q7", "question": "Who?"}]})
     assert "question q7: it has no label" in refusal("evaluate", "--input", path, "--predictions", path)
+
+
+def test_a_cell_that_looks_like_a_formula_stays_text_and_reads_back(tmp_path):
+    answers = {"=1+1": "=SUM(A1)", "b": "'=kept", "c": "-5 °C", "d": "'Tis", "e": "", "f": " @x"}
+    path = Path(tmp_path / "p.csv")
+    write_predictions(path, [(name, Answer(text, -1, -1, 1, 0, "ok")) for name, text in answers.items()])
+    assert path.read_bytes().decode("utf-8-sig").splitlines()[1] == "'=1+1,'=SUM(A1),-1,-1,1,0,ok"
+    assert read_predictions(path) == answers

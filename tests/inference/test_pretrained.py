@@ -6,6 +6,7 @@ import pytest
 from keras_qa import Reader, UserError
 from keras_qa.inference.quantization import dequantize, quantize
 from keras_qa.inference.sources import find_model
+from keras_qa.shrink import shrink
 from tests.checkpoints import forward, write_checkpoint
 from tests.helpers import SAMPLE, refusal, succeeds
 from tests.vocabularies import BPE, WORDPIECE
@@ -60,3 +61,10 @@ def test_eight_bits_keep_each_unit_within_half_a_step():
     assert (np.abs(restored["a.kernel"] - kernel) <= half_step).all()
     assert (np.abs(restored["b.embeddings"].T - kernel) <= half_step).all()
     np.testing.assert_array_equal(restored["c.bias"], kernel[0])
+
+
+def test_a_shrunk_folder_is_scored_again_and_a_repeat_does_nothing(model, tmp_path, capsys):
+    for _ in range(2):
+        shrink(str(model), dev=str(SAMPLE), out=str(tmp_path))
+    assert "already this copy" in capsys.readouterr().err
+    assert find_model(str(tmp_path)).info.scores["validation"]["total"] == 200

@@ -54,9 +54,17 @@ def test_candidates_are_distinct_and_a_refusal_stands():
 def test_models_with_different_tokenizers_vote_in_every_command(model, reader, tmp_path):
     write_checkpoint(tmp_path / "bert", "bert")
     voters = "--model", tmp_path / "bert", "--model", model, "--model", model
-    succeeds("predict", *voters, "--input", SAMPLE, "--out", tmp_path / "vote.json")
-    succeeds("predict", "--model", model, "--input", SAMPLE, "--out", tmp_path / "alone.json")
-    assert json.loads((tmp_path / "vote.json").read_text()) == json.loads((tmp_path / "alone.json").read_text())
+
+    def exact(*models):
+        return json.loads(succeeds("evaluate", *models, "--input", SAMPLE, "--json").stdout)["exact"]
+
+    succeeds("predict", *voters[:2], *voters[:4], "--input", SAMPLE, "--out", tmp_path / "vote.json")
+    assert (
+        exact(*voters)
+        == exact("--model", model)
+        != exact(*voters[:2])
+        == exact("--predictions", tmp_path / "vote.json")
+    )
 
     assert "uncalibrated" in succeeds("export", *voters[:4], "--out", tmp_path / "export").stderr
     pair = "Who keeps bees?", "Mira keeps bees in Tartu."

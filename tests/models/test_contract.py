@@ -11,6 +11,7 @@ from keras_qa.config.presets import PRESETS
 from keras_qa.errors import UserError
 from keras_qa.models.base import build_model
 from keras_qa.models.loss import training_loss
+from keras_qa.models.precision import computing_in
 from keras_qa.models.weights import get_weights, set_weights
 from tests.models.contract import batch, logits, tiny_model
 
@@ -57,12 +58,10 @@ def test_every_trainable_weight_gets_a_gradient(preset):
 
 
 @every_preset
-def test_mixed_precision_stays_finite(preset):
-    keras.mixed_precision.set_global_policy("mixed_float16")
-    try:
-        assert all(np.isfinite(gradient).all() for gradient in gradients(tiny_model(preset)))
-    finally:
-        keras.mixed_precision.set_global_policy("float32")
+@pytest.mark.parametrize("policy", ["mixed_float16", "mixed_bfloat16"])
+def test_mixed_precision_stays_finite(preset, policy):
+    with computing_in(built(preset), policy):
+        assert all(np.isfinite(gradient).all() for gradient in gradients(built(preset)))
 
 
 @every_preset

@@ -5,9 +5,11 @@ import shutil
 import pytest
 
 from keras_qa.data.manifest import PreparedData
+from keras_qa.exporting import versions
 from keras_qa.inference.sources import find_model
 from keras_qa.storage import Path
 from pipeline.gate import objection
+from tests.helpers import SAMPLE, succeeds
 
 
 def scoring(model, change):
@@ -24,3 +26,13 @@ def test_only_a_model_that_is_no_worse_on_the_same_data_is_published(model, data
     record.write_text(json.dumps(json.loads(record.read_text()) | recorded))
     assert "version 1's is" in objection(scoring(model, -0.01), prepared, Path(folder))
     assert objection(scoring(model, 0), prepared, Path(folder)) is None
+
+
+def test_a_repeat_undoes_neither_a_calibration_nor_a_rollback(model, data, export, tmp_path):
+    folder, prepared = Path(shutil.copytree(export, tmp_path / "export")), PreparedData.open(Path(data))
+    assert "Calibrated on 200" in succeeds("export", "--model", model, "--calibrate", SAMPLE, "--out", folder).stderr
+    assert objection(find_model(str(model)), prepared, folder) == "version 2 is already this model"
+
+    better = scoring(model, 50)
+    versions.claim_version(folder, better.fingerprint)
+    assert "version 3, which was withdrawn" in objection(better, prepared, folder)

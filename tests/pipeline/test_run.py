@@ -9,7 +9,7 @@ def test_run_redoes_only_what_changed_and_loses_nothing(tmp_path):
     before, first_model = snapshot(out), snapshot(out / "model")
 
     again = succeeds(*command)
-    assert again.stderr.count("already") == 3
+    assert again.output.count("already") == 3
     assert snapshot(out) == before
 
     (tmp_path / "broken.json").write_text(SAMPLE.read_text()[:-9])

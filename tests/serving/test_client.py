@@ -23,6 +23,8 @@ def test_batches_come_back_in_order_as_the_model_s_answers(server, reader, monke
 def test_errors_say_what_to_do(server):
     with pytest.raises(UserError, match=r"answered 404.*has that version"):
         Client(server, version=9).ask(*PAIR)
+    with pytest.raises(UserError, match="label: canary"):
+        Client(f"{server}/v1/models/qa/labels/canary").ask(*PAIR)
     with pytest.raises(UserError, match="not a server's address"):
         Client("localhost:8501")
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(UserError, match=r"within 0\.1 s"):

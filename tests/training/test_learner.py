@@ -40,6 +40,15 @@ def test_mixed_precision_changes_a_step_a_little_and_leaves_the_model_in_float32
     assert 0 < abs(losses[0] - losses[1]) < 0.05
 
 
+def test_l2_pulls_on_a_weight_that_the_loss_does_not_reach():
+    model, slots = tiny_model("minilm"), np.array([0], np.int32)
+    tensors, unused = Batch(batch(model, [(2, 4)]), slots, slots), model.positions.embeddings.numpy()[-1]
+    Learner(model, TrainingConfig(l2=1), tf.distribute.get_strategy()).step(
+        tf.nest.map_structure(tf.constant, tensors), 1e-4, 0
+    )
+    np.testing.assert_allclose(model.positions.embeddings.numpy()[-1], unused - 1e-4 * np.sign(unused), atol=1e-5)
+
+
 def test_two_devices_take_the_steps_that_one_does():
     result = subprocess.run(
         [sys.executable, "-m", "tests.training.two_devices"], cwd=ROOT, capture_output=True, text=True

@@ -129,8 +129,10 @@ def test_a_run_recorded_before_a_setting_existed_is_the_same_run(training, model
 def test_fine_tuning_starts_from_a_folder_and_never_ends_worse(model, data, tmp_path):
     command = "train", "--model", model, "--data", data, "--out", tmp_path / "tuned", "--epochs", 1
     assert "model.width cannot change" in refusal(*command, "--set", "width=16")
-    assert "before training" in succeeds(*command).stdout
-    scores = read(tmp_path / "tuned")["scores"]
+    printed, tuned = succeeds(*command).stdout, read(tmp_path / "tuned")
+    scores = tuned["scores"]
+    assert "before training" in printed
+    assert ("did not help" in printed) == (tuned["weights"] == read(model)["weights"])
     assert scores["validation_before"]["nll"] == pytest.approx(read(model)["scores"]["validation"]["nll"])
     assert scores["validation"]["f1"] >= scores["validation_before"]["f1"]
     assert read(tmp_path / "tuned", "vocabulary.json") == read(model, "vocabulary.json")
