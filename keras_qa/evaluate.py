@@ -16,34 +16,43 @@ def evaluate(
     predictions: Annotated[
         str | None, typer.Option(help="A file that `predict` wrote, or an {id: answer} file.")
     ] = None,
+    report: Annotated[
+        str | None, typer.Option(help="Also write this HTML page. It shows each model, and their vote.")
+    ] = None,
     blank_answers: Blanks = None,
     as_json: Json = False,
 ) -> None:
     """Score a model, or a file of predictions, on labelled questions."""
-    from keras_qa.data.sources import read_labelled
+    from keras_qa.data.sources import labelled_examples, locate, read_paragraphs
     from keras_qa.evaluation.predictions import read_predictions, require_distinct
+    from keras_qa.evaluation.report import page
     from keras_qa.evaluation.scores import score, table
-    from keras_qa.inference.sources import find_voters, load_reader
+    from keras_qa.evaluation.systems import System, assess_systems
+    from keras_qa.inference.sources import find_voters
     from keras_qa.storage import Path
 
     if models and predictions is not None:
         raise UserError("Give either --model or --predictions, not both.")
-    examples = read_labelled(source, blank_answers)
-    questions = [example.question for example in examples]
+    if report:
+        page.require_replaceable(Path(report))
+    paragraphs = list(read_paragraphs(locate(source), blank_answers=blank_answers))
+    examples = labelled_examples(source, paragraphs)
     if predictions is not None:
+        questions = [example.question for example in examples]
         require_distinct((question.id for question in questions), source)
-        answers = read_predictions(Path(predictions))
-        scores = score(questions, [answers.get(question.id) for question in questions])
+        answers = list(map(read_predictions(Path(predictions)).get, (question.id for question in questions)))
+        systems = [System(Path(predictions).name, score(questions, answers), answers)]
     else:
-        reader = load_reader(find_voters(models))
-        from keras_qa.evaluation.assessment import assess_with_progress
+        systems = assess_systems(find_voters(models), examples)
 
-        scores = assess_with_progress(reader, examples).scores(reader.calibration)
-
+    scores = systems[-1].scores
     for key, cause in (("missing", "have no prediction"), ("refused", "were refused (`predict` says why)")):
         if key in scores:
-            note(f"{scores[key]:,} of {len(questions):,} questions {cause}, and count as wrong.")
+            note(f"{scores[key]:,} of {len(examples):,} questions {cause}, and count as wrong.")
     print(json.dumps(scores, indent=2) if as_json else table(scores))
+    if report:
+        page.write_report(Path(report), source, examples, {p.context: p.title for p in paragraphs}, systems)
+        note(f"Wrote {report}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The one way in for questions, whichever command asks."""
 
 import glob
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from keras_qa import storage
 from keras_qa.answer import BlankAnswers
@@ -66,8 +66,12 @@ def read_paragraphs(
 
 
 def read_labelled(source: str, blank_answers: BlankAnswers | None = None) -> list[Example]:
+    return labelled_examples(source, read_paragraphs(locate(source), blank_answers=blank_answers))
+
+
+def labelled_examples(source: str, paragraphs: Iterable[Paragraph]) -> list[Example]:
     """The questions that can be scored."""
-    examples = list(examples_of(read_paragraphs(locate(source), blank_answers=blank_answers)))
+    examples = list(examples_of(paragraphs))
     labelled = [example for example in examples if example.question.answers is not None]
     if len(labelled) < len(examples):
         first = next(question.id for question, _ in examples if question.answers is None)

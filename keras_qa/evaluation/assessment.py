@@ -26,6 +26,10 @@ class Assessment:
     reading: Reading
     has_loss: np.ndarray  # [N]: false where the row was refused or its gold answer is not in its context
 
+    @property
+    def best_spans(self) -> list[str]:
+        return [text.decode() for text in self.reading.text.numpy()[:, 0]]
+
     def scores(self, calibration: Calibration) -> Scores:
         """The official scores with `avna`, `nll`, the calibration error `ece`, and `refused` if any row was."""
         answers = answers_of(self.reading, calibration)
@@ -48,8 +52,7 @@ class Assessment:
     def calibrate(self, prior: Calibration) -> Calibration:
         """Fits the threshold for F1, and both probabilities. What this data cannot tell stays as in `prior`."""
         read = self.reading.start.numpy()[:, 0] >= 0
-        best = [text.decode() for text in self.reading.text.numpy()[:, 0]]
-        exact, f1, _ = np.array([mark(*pair) for pair in zip(self.questions, best, strict=True)], float).T
+        exact, f1, _ = np.array([mark(*pair) for pair in zip(self.questions, self.best_spans, strict=True)], float).T
         answerable = np.array([bool(question.answers) for question in self.questions])
         null_features, span_features = (x.numpy() for x in verdicts.features(self.reading, prior.abstains))
 

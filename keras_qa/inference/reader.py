@@ -16,7 +16,7 @@ from keras_qa.inference.columns import plain_values, rows_of
 from keras_qa.inference.folder import ModelSource
 from keras_qa.inference.graph import Reading, ReadingGraph
 from keras_qa.inference.sources import find_voters
-from keras_qa.inference.voting import VotingGraph
+from keras_qa.inference.voting import VotingGraph, vote_calibration
 from keras_qa.models.base import build_model
 from keras_qa.models.weights import set_weights
 from keras_qa.text.tokenizers import build_tokenizer
@@ -58,7 +58,7 @@ class Reader(Answerer):
             return readers[0]
         calibrations = tuple(reader.calibration for reader in readers)
         graph = VotingGraph(tuple(member for reader in readers for member in reader.graph.members), calibrations)
-        return cls(graph, Calibration(abstains=any(each.abstains for each in calibrations)))
+        return cls(graph, vote_calibration(calibrations))
 
     @classmethod
     def _from_source(cls, source: ModelSource) -> Self:

@@ -34,6 +34,10 @@ class VotingGraph:
         return vote(readings, self.calibrations)
 
 
+def vote_calibration(calibrations: tuple[Calibration, ...]) -> Calibration:
+    return Calibration(abstains=any(calibration.abstains for calibration in calibrations))
+
+
 def vote(readings: list[Reading], calibrations: tuple[Calibration, ...]) -> Reading:
     """One reading from several. Its scores are log ratios of support, so at threshold 0 the most support wins.
 

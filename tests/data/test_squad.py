@@ -56,7 +56,7 @@ def test_no_answer_is_told_from_no_label(tmp_path, label, answers):
         ("a.json", b'{"data": [\n{,', "line 2, column 2"),
         ("a.json", TEXT.encode("latin-1"), "line 1: not UTF-8"),
         ("a.json.gz", gzip.compress(TEXT.encode())[:-9], "cannot be unpacked"),
-        ("a.json", [], 'top-level "data"'),
+        ("a.json", {}, 'top-level "data"'),
         ("a.json", {"data": []}, "no questions"),
         ("a.json", document(id="7"), r"data\[0\]: paragraphs\[0\].qas\[0\].question: Field required"),
         ("a.json", document(id="7", question="?", is_impossible=True, answers=[{"text": "12"}]), "question 7"),

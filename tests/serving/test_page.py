@@ -1,17 +1,15 @@
 """The page, in Chromium, with the shipped model behind it."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from keras_qa.storage import Path
 from serving.server import Server
+from tests.browser import browser_page
 from tests.helpers import succeeds
 
 pytestmark = pytest.mark.full
 
-QUIET = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 TEXT = "🐝🐝 <script>document.title = 'ran'</script> <b>Notes.</b> Mira keeps bees in Tartu."
 
 
@@ -19,10 +17,7 @@ TEXT = "🐝🐝 <script>document.title = 'ran'</script> <b>Notes.</b> Mira keep
 def page(tmp_path_factory):
     export = tmp_path_factory.mktemp("shipped")
     succeeds("export", "--out", export)
-    with Server(Path(export)).in_background() as url, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
-        page.goto(url)
-        expect.set_options(timeout=60_000)
+    with Server(Path(export)).in_background() as url, browser_page(url) as page:
         yield page
 
 
