@@ -3,6 +3,7 @@
 Commands import their work inside their bodies, so that `--help` loads nothing heavy.
 """
 
+import io
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -41,6 +42,8 @@ class PlainCommand(TyperCommand):
         return super().parse_args(ctx, spread)
 
     def invoke(self, ctx: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack some of a user's characters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except UserError as error:

@@ -26,8 +26,7 @@ def align(question: Question, context: str) -> Aligned:
         return Aligned(question, skipped=reason)
     placed, unplaced, repaired, chosen = [], [], False, False
     for gold in question.answers or ():
-        text = gold.text.strip()
-        if not text or text not in context:  # no label, but it still counts when scoring
+        if not (text := _as_written(gold.text, context)):  # no label, but it still counts when scoring
             unplaced.append(Gold(gold.text, None))
         elif gold.start is None:
             starts = _occurrences(text, context)
@@ -35,7 +34,9 @@ def align(question: Question, context: str) -> Aligned:
             placed.append(Gold(text, _nearest_to_question(starts, len(text), question.text, context)))
         else:
             repaired |= gold.start < 0 or not context.startswith(gold.text, gold.start)
-            placed.append(Gold(text, _nearest_to_offset(max(gold.start, 0) + gold.text.index(text), text, context)))
+            placed.append(
+                Gold(text, _nearest_to_offset(max(gold.start, 0) + max(gold.text.find(text), 0), text, context))
+            )
     if unplaced and not placed:
         return Aligned(question, skipped=NOT_IN_CONTEXT)
     return Aligned(question._replace(answers=(*placed, *unplaced)), repaired, chosen)
@@ -49,6 +50,14 @@ def check_missing_answers(source: str, missing: list[str], answered: int) -> Non
             f"{', '.join(missing[:3])}, ...). An answer must be copied from its context, letter for letter. "
             "Check that the columns are the right ones and that every row has its context."
         )
+
+
+def _as_written(answer: str, context: str) -> str:
+    """The answer with the context's own white space, which copying often changes. Empty if it is not there."""
+    if answer.strip() in context:
+        return answer.strip()
+    match = re.search(r"\s+".join(map(re.escape, answer.split())), context)
+    return match[0] if match else ""
 
 
 def _nearest_to_offset(offset: int, text: str, context: str) -> int:

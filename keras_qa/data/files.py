@@ -15,6 +15,11 @@ PACKED = (".gz", ".zip")
 MAX_JSON_BYTES = 2 * 10**9
 
 
+def kind_of(path: Path) -> str:
+    """A file's ending in lower case, under any packing."""
+    return (path.with_suffix("") if path.suffix.lower() in PACKED else path).suffix.lower()
+
+
 @contextlib.contextmanager
 def open_binary(path: Path) -> Iterator[IO[bytes]]:
     """Opens a plain file, a `.gz`, or a `.zip` that holds one file."""

@@ -7,7 +7,7 @@ from keras_qa import storage
 from keras_qa.answer import BlankAnswers
 from keras_qa.console import note
 from keras_qa.data.examples import Example, Paragraph, examples_of
-from keras_qa.data.files import PACKED
+from keras_qa.data.files import kind_of
 from keras_qa.data.formats import hugging_face, tables, tfds
 from keras_qa.data.formats.json_files import read_json_file
 from keras_qa.data.formats.rows import paragraphs_of
@@ -85,7 +85,7 @@ def _read(source: str, blank_answers: BlankAnswers | None) -> Iterator[Paragraph
     if source.startswith(tfds.PREFIX):
         return tfds.read_tfds(source)
     path = Path(source)
-    kind = (path.with_suffix("") if path.suffix.lower() in PACKED else path).suffix.lower()
+    kind = kind_of(path)
     if kind in ROW_READERS:
         return paragraphs_of(ROW_READERS[kind](path), blank_answers)
     if kind == ".json":

@@ -39,6 +39,8 @@ def _entries(path: Path) -> Iterator[tuple[int, str, bytes]]:
             if not line:
                 continue
             if not width:
+                if b"\r" in line:
+                    raise UserError(f"{path} has lines that end in a carriage return alone. Save it with line feeds.")
                 if header := _HEADER.fullmatch(line):
                     promised, width = map(int, header.groups())
                     continue

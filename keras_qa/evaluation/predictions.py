@@ -12,7 +12,7 @@ from typing import Any
 
 from keras_qa import storage
 from keras_qa.answer import OK, Answer
-from keras_qa.data.files import open_binary, read_json, read_json_lines
+from keras_qa.data.files import kind_of, open_binary, read_json, read_json_lines
 from keras_qa.errors import UserError
 from keras_qa.storage import Path
 
@@ -40,7 +40,7 @@ def write_predictions(path: Path, predictions: Iterable[tuple[str, Answer]]) -> 
 
 def read_predictions(path: Path) -> dict[str, str]:
     """Each id's answer. A refused row is no prediction, and least of all a right abstention."""
-    if not {LINES, TABLE} & set(path.suffixes):
+    if kind_of(path) not in (LINES, TABLE):
         answers = read_json(path)
         if not isinstance(answers, dict) or not all(isinstance(answer, str) for answer in answers.values()):
             raise UserError(f'{path} should map each id to its answer\'s text, or to "" for no answer.')
@@ -63,7 +63,7 @@ def require_replaceable(path: Path, ids: Iterable[str]) -> None:
 
 
 def _rows(path: Path) -> Iterator[dict[str, Any]]:
-    for number, row in _table_rows(path) if TABLE in path.suffixes else read_json_lines(path):
+    for number, row in _table_rows(path) if kind_of(path) == TABLE else read_json_lines(path):
         if not isinstance(row, dict) or "id" not in row or not isinstance(row.get("answer"), str):
             raise UserError(f'{path}, line {number}: expected an "id" and an "answer" text.')
         yield row

@@ -40,3 +40,8 @@ def test_a_real_export_s_offsets_are_repaired():
 def test_without_an_offset_the_whole_word_nearest_to_the_question_s_words_wins(asked, start):
     aligned = align(Question("1", asked, (Gold("12", None),)), "In 2012, Zoë had 12 hives. Bo owns 12 goats.")
     assert (aligned.question.answers, aligned.chosen, aligned.repaired) == ((Gold("12", start),), True, False)
+
+
+def test_white_space_that_changed_in_copying_is_no_obstacle():
+    aligned = align(Question("1", "Who?", (Gold("Ida Berg Lind", None),)), "So Ida\u00a0Berg\r\nLind rows.")
+    assert aligned.question.answers == (Gold("Ida\u00a0Berg\r\nLind", 3),)

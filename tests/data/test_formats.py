@@ -38,7 +38,7 @@ TABLE = [
     [3, "Why?", CONTEXT, "", "", "TRUE"],
 ]
 UNTIDY = [["My questions, May"], [], [" ID", "Question ", "CONTEXT", "Answer", "Answer Start", "Is-Impossible"]]
-UNTIDY += [TABLE[1], [], [""] * 6, TABLE[0], *TABLE[2:]]
+UNTIDY += [TABLE[1], [], [""] * 6, TABLE[0], *TABLE[2:], ["Total"]]
 RECORDS = [
     {"id": q.id, "question": q.text, "context": CONTEXT}
     | {"answers": {"text": [gold.text for gold in q.answers], "answer_start": [gold.start for gold in q.answers]}}

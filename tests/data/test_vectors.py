@@ -39,6 +39,7 @@ def test_a_zip_is_read_in_place(tmp_path):
         ("a 1 2\nb 1 x\n", "line 2: .* not all numbers"),
         ("a 1 2\nb 1 nan\n", "line 2: .* not finite"),
         ("3 2\na 1 2\n", "cut short"),
+        ("a 1 2\rb 3 4\r", "carriage return"),
         ("not vectors\n", "line 1"),
     ],
 )

@@ -60,7 +60,7 @@ def _is_header(cells: Sequence[Any]) -> bool:
 
 
 def _rows(name: str, numbered: Iterator[tuple[int, Sequence[Any]]]) -> Iterator[Row]:
-    """The first of `numbered` is the header. Blank rows and repeats of the header are passed over."""
+    """The first of `numbered` is the header. Repeats of it, and rows with none of the three texts, are passed over."""
     _, header = next(numbered)
     for number, cells in numbered:
         filled = [column for column, cell in enumerate(cells) if cell is not None and str(cell).strip()]
@@ -70,7 +70,8 @@ def _rows(name: str, numbered: Iterator[tuple[int, Sequence[Any]]]) -> Iterator[
                     f"{name}, row {number}: it has {filled[-1] + 1} cells, and the header has {len(header)}. "
                     "Give each column a heading, and put quotes around text that holds the separator."
                 )
-            yield named_row(f"{name}, row {number}", itertools.zip_longest(header, cells[: len(header)]))
+            if any(column_name(header[column]) in ("question", "context", "answer") for column in filled):
+                yield named_row(f"{name}, row {number}", itertools.zip_longest(header, cells[: len(header)]))
 
 
 def _checked(lines: Iterable[str], path: Path) -> Iterator[str]:

@@ -84,7 +84,7 @@ def threshold_curve(system: System, examples: Sequence[Example], thresholds: np.
         ],
         float,
     ).T
-    return np.array([100 * np.where(system.null_scores <= t, answering, abstaining).mean() for t in thresholds])
+    return np.array([100 * np.mean(np.where(system.null_scores <= t, answering, abstaining)) for t in thresholds])
 
 
 def reliability(confidence: np.ndarray, exact: np.ndarray, bins: int = 10) -> list[tuple[float, float]]:
