@@ -25,6 +25,14 @@ def start_tensorflow() -> None:
         raise UserError(f"Keras is set to its {backend} back end. Reading text needs KERAS_BACKEND=tensorflow.")
 
 
+def avoid_onednn() -> None:
+    """Takes effect before TensorFlow starts, unless the user has chosen.
+
+    oneDNN compiles and keeps a kernel for each shape. Where shapes rarely repeat, that is slower and fills memory.
+    """
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+
 @contextlib.contextmanager
 def tensorflow_writing(folder: os.PathLike[str] | str) -> Iterator[None]:
     """Raises TensorFlow's failures to write under `folder`, such as a full disk, as the `OSError` that they are."""

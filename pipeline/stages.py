@@ -29,6 +29,7 @@ def run_stages(
     if Path(source.name).resolve() == (out / "model").resolve():
         raise UserError(f"This run would replace {source.name}, the model that it starts from. Choose another --out.")
     settings = training_settings(source, changes)
+    choose_kernels(settings)  # before the first stage starts TensorFlow
     plan = plan_job(source, settings, recipe)
     with storage.locked(out):
         with stage_folder(out / "data" / MANIFEST_FILE, Manifest, plan.identity) as folder:

@@ -3,12 +3,13 @@
 from pydantic import BaseModel, field_validator
 
 from keras_qa import storage
+from keras_qa.config.architectures import WordModelConfig
 from keras_qa.config.settings import Settings
 from keras_qa.console import note
 from keras_qa.data.manifest import PreparedData, refuse_data_folder
 from keras_qa.errors import UserError
 from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, read_info
-from keras_qa.runtime import start_tensorflow
+from keras_qa.runtime import avoid_onednn, start_tensorflow
 from keras_qa.storage import Identity, Path
 from keras_qa.training.schedule import Position
 
@@ -39,6 +40,12 @@ def _settings_identity(settings: Settings) -> Identity:
     return settings.model_dump(exclude={"vocabulary": True, "training": {"checkpoint_minutes"}})
 
 
+def choose_kernels(settings: Settings) -> None:
+    """A word model's shapes follow each batch's distinct words. Only oneDNN is quick in bfloat16."""
+    if isinstance(settings.model, WordModelConfig) and not settings.training.mixed_precision:
+        avoid_onednn()
+
+
 def train_model(source: ModelSource, settings: Settings, data: PreparedData, out: Path) -> ModelInfo:
     """Starts, resumes or skips the run in `out`, and returns its best model."""
     _check_data(source, settings, data)
@@ -53,6 +60,7 @@ def train_model(source: ModelSource, settings: Settings, data: PreparedData, out
         else:
             storage.write_document(out / RUN_FILE, record)
 
+        choose_kernels(settings)
         start_tensorflow()
         from keras_qa.training.assembly import fit
 
