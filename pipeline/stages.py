@@ -15,7 +15,7 @@ from keras_qa.exporting.publish import publish
 from keras_qa.inference.folder import ModelSource, open_folder
 from keras_qa.inference.sources import training_settings
 from keras_qa.storage import Path
-from keras_qa.training.run import RUN_FILE, RunRecord, run_identity, train_model
+from keras_qa.training.run import RUN_FILE, RunRecord, choose_kernels, run_identity, train_model
 from pipeline.ask import in_words, printable
 from pipeline.gate import objection
 from pipeline.history import stage_folder

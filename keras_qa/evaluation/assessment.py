@@ -61,7 +61,7 @@ class Assessment:
         if prior.abstains and known.any() and (read & ~answerable).any():
             null_scores, gains = -self.reading.score.numpy()[read, 0].astype(float), (f1 - ~answerable)[read]
             fitted["threshold"] = fitting.best_threshold(
-                null_scores, gains, prior.threshold, fitting.RELUCTANCE * prior.fitted
+                null_scores, gains, prior.threshold, fitting.RELUCTANCE * len(gains) ** 0.5
             )
             fitted["unanswerable"] = fitting.logistic(null_features[read], ~answerable[read], prior.unanswerable)
         return prior.model_copy(update=fitted)
