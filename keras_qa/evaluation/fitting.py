@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 PRIOR_STRENGTH = 2.0  # keeps a fit to a few questions near the weights it started from
-RELUCTANCE = 1 / 6  # moving the threshold by 1 must gain this many times √questions, as less may well be noise
+RELUCTANCE = 0.25  # moving the threshold by 1 must gain this many times √questions: about one standard error
 
 
 def best_threshold(null_scores: np.ndarray, gains: np.ndarray, prior: float = 0.0, reluctance: float = 0.0) -> float:
