@@ -38,7 +38,10 @@ def merge(summaries: Iterable[Summary]) -> Summary:
             total.splits[name] = total.splits.get(name, Split()) + split
         for reason, ids in summary.skipped.items():
             total.skipped.setdefault(reason, []).extend(ids)
-    total.skipped = {reason: sorted(ids)[:IDS_KEPT] for reason, ids in sorted(total.skipped.items())}
+    total.skipped = {
+        reason: sorted(ids, key=lambda name: (len(name), name))[:IDS_KEPT]
+        for reason, ids in sorted(total.skipped.items())
+    }
     return total
 
 

@@ -58,7 +58,12 @@ class PlainCommand(TyperCommand):
 def application(*commands: Command, summary: str | None = None) -> typer.Typer:
     """A command that takes a `context` also takes options it does not know: Beam's."""
     app = typer.Typer(
-        help=summary, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+        help=summary,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
     )
     for command in commands:
         open_ended = typer.Context in command.__annotations__.values()

@@ -18,11 +18,16 @@ STDERR = 2
 def start_tensorflow() -> None:
     """Set `TF_CPP_MIN_LOG_LEVEL=0` to see what this hides."""
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
-    with _without_stderr() if os.environ.setdefault(LOG_LEVEL, SILENT) == SILENT else contextlib.nullcontext():
+    with _without_stderr() if quiet_logs() else contextlib.nullcontext():
         importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
     backend = importlib.import_module("keras").backend.backend()
     if backend != "tensorflow":
         raise UserError(f"Keras is set to its {backend} back end. Reading text needs KERAS_BACKEND=tensorflow.")
+
+
+def quiet_logs() -> bool:
+    """Silences TensorFlow's log unless the user has set its level, and says whether it is silent."""
+    return os.environ.setdefault(LOG_LEVEL, SILENT) == SILENT
 
 
 def avoid_onednn() -> None:

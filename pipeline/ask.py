@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,6 +32,8 @@ def ask(
 
     if bool(files) == (context is not None):
         raise UserError("Give either files to read or --context.")
+    if context and os.path.isfile(context):
+        raise UserError(f"--context takes a text, and {context} is a file. To read it, leave out --context.")
     candidates: Sequence[Candidate]
     if context is None or (url and len(context) > MAX_CONTEXT_CHARS):
         documents = Documents.read(*files or ()) if context is None else Documents({"--context": context})

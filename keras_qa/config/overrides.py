@@ -49,5 +49,5 @@ def _find(key: str, sections: Mapping[str, Mapping[str, Any]]) -> tuple[str, str
         for spelling in (name, f"{section}.{name}")
     }
     if key not in places:
-        raise UserError(f"Unknown setting {key!r}.{suggestion(key, places)}")
+        raise UserError(f"Unknown setting {key!r}.{suggestion(key, places) or ' docs/settings.md lists them.'}")
     return places[key]

@@ -10,6 +10,7 @@ import numpy as np
 from keras_qa.documents.files import read_texts
 from keras_qa.documents.passages import Passage, split_passages
 from keras_qa.errors import UserError
+from keras_qa.runtime import quiet_logs
 
 SHORTLIST = 8
 STEM_CHARS = 6
@@ -21,6 +22,7 @@ class Documents:
     """Texts by name. `Documents.read("notes/", "faq.md")` reads them from files and folders."""
 
     def __init__(self, texts: Mapping[str, str]) -> None:
+        quiet_logs()  # bm25s imports JAX if it is installed, and JAX would set the level
         import bm25s
 
         self.passages = [passage for name, text in texts.items() for passage in split_passages(name, text)]

@@ -56,14 +56,14 @@ class Assessment:
         answerable = np.array([bool(question.answers) for question in self.questions])
         null_features, span_features = (x.numpy() for x in verdicts.features(self.reading, prior.abstains))
 
-        known = read & answerable
-        fitted = {"fitted": True, "correct": fitting.logistic(span_features[known], exact[known], prior.correct)}
+        known, trust = read & answerable, fitting.FITTED_TRUST * prior.fitted
+        fitted = {"fitted": True, "correct": fitting.logistic(span_features[known], exact[known], prior.correct, trust)}
         if prior.abstains and known.any() and (read & ~answerable).any():
             null_scores, gains = -self.reading.score.numpy()[read, 0].astype(float), (f1 - ~answerable)[read]
             fitted["threshold"] = fitting.best_threshold(
                 null_scores, gains, prior.threshold, fitting.RELUCTANCE * len(gains) ** 0.5
             )
-            fitted["unanswerable"] = fitting.logistic(null_features[read], ~answerable[read], prior.unanswerable)
+            fitted["unanswerable"] = fitting.logistic(null_features[read], ~answerable[read], prior.unanswerable, trust)
         return prior.model_copy(update=fitted)
 
     def fit_precision(self, calibration: Calibration, target: float) -> PrecisionFit:

@@ -34,6 +34,8 @@ def versions(folder: Path) -> list[int]:
 
 
 def newest(folder: Path) -> int:
+    if not folder.exists():
+        raise UserError(f"{folder} does not exist.")
     if not (found := versions(folder)):
         raise UserError(f"{folder} holds no numbered version. Name the folder that `keras-qa export --out` wrote.")
     return found[-1]

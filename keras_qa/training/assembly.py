@@ -32,6 +32,7 @@ from keras_qa.training.validator import Validator
 WORD_VECTORS = "embedding.vectors.embeddings"
 ANSWER_COVERAGE = 99.5  # the percentile of training answers that the decoder's length limit admits
 MIN_ANSWER_TOKENS = 10
+FEW_QUESTIONS = 10
 
 
 def fit(source: ModelSource, settings: Settings, data: PreparedData, out: Path, checkpoint: Path) -> Position:
@@ -57,6 +58,8 @@ def fit(source: ModelSource, settings: Settings, data: PreparedData, out: Path, 
 
     size = sum(np.prod(weight.shape) for weight in model.trainable_weights)
     note(f"Training {source.name} ({size / 1e6:.2f} M trainable weights) on {split.questions:,} questions")
+    if (validating := data.manifest.splits["dev"].questions) < FEW_QUESTIONS:
+        note(f"The validation set has only {validating}, so its scores say little. Give --dev with more questions.")
     if add_answerless := reader.calibration.abstains and not split.unanswerable:
         note("None of them is unanswerable. To keep abstaining, the model also sees passages without their answer.")
     learner = Learner(model, settings.training, strategy)

@@ -17,6 +17,8 @@ def resolve(name: str | None, **options: Any) -> Recipe:
         if not options["train"] and (options["dev"] or options["test"]):
             raise UserError("--dev and --test need --train, or a recipe that names the training data.")
         recipe = Recipe() if options["train"] else read_recipe(BUNDLED[SAMPLE])
+    elif Path(name).is_file() and Path(name).suffix.lower() != ".toml":
+        raise UserError(f"{name} is not a recipe, which ends in .toml. To train on it, write --train {name}.")
     elif name in BUNDLED or Path(name).is_file():
         recipe = read_recipe(BUNDLED.get(name, Path(name)))
     else:

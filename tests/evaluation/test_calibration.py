@@ -32,6 +32,12 @@ def test_one_question_does_not_throw_a_fitted_threshold_far():
     assert assessment([-9, -8] * 20, [None, "Bo"] * 20).calibrate(Calibration(fitted=True)).threshold < -9
 
 
+def test_one_sure_miss_does_not_ruin_a_fitted_confidence():
+    prior, sure = Calibration(fitted=True, correct=(1.0, -0.06, 0.66)), assessment([-15], ["Ida"])
+    before, after = (sure.scores(each)["ece"] for each in (prior, assessment([-15], ["Bo"]).calibrate(prior)))
+    assert before < after < before + 0.02
+
+
 def test_data_with_no_unanswerable_question_leaves_abstention_alone():
     prior = Calibration(threshold=1.5, unanswerable=(0.7, 0.1))
     fitted = assessment([0.2, 9], ["Ida", "Ida"]).calibrate(prior)

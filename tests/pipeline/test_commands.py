@@ -71,6 +71,11 @@ def test_ask(model, reader):
     assert printed == dataclasses.asdict(reader.ask(question, context))
 
 
+def test_a_file_in_the_wrong_place_is_explained():
+    assert "leave out --context" in refusal("ask", "Who?", "--context", SAMPLE)
+    assert "write --train" in refusal("run", SAMPLE)
+
+
 def test_a_model_that_cannot_answer_is_explained(tmp_path):
     ask = "ask", "Who?", "--context", "Ida rows.", "--model"
     assert "Train it" in refusal(*ask, "bidaf")

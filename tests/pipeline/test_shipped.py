@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -11,16 +13,18 @@ from keras_qa.evaluation.scores import mark
 from keras_qa.storage import Path
 from serving import Client
 from serving.server import Server
-from tests.helpers import ROOT, SAMPLE, refusal, start, succeeds
+from tests.helpers import ROOT, SAMPLE, refusal, succeeds
 
 
-def test_ask_answers_offline_and_prints_nothing_else():
+@pytest.mark.parametrize("text", [("--context", "Mira keeps bees in Tartu."), ("bees.txt",)])
+def test_ask_answers_offline_and_prints_nothing_else(tmp_path, text):
+    (tmp_path / "bees.txt").write_text("Mira keeps bees in Tartu.")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
-    process = start(
-        "ask", "Who keeps bees?", "--context", "Mira keeps bees in Tartu.", env=environment | {"HF_HUB_OFFLINE": "1"}
+    command = [sys.executable, "-m", "pipeline", "ask", "Who keeps bees?", *text]
+    result = subprocess.run(
+        command, cwd=tmp_path, env=environment | {"HF_HUB_OFFLINE": "1"}, capture_output=True, text=True
     )
-    stdout, stderr = process.communicate()
-    assert (stdout.partition("  (")[0], stderr) == ("Mira", "")
+    assert (result.stdout.partition("  (")[0], result.stderr) == ("Mira", "")
 
 
 def test_it_is_small_and_listed_with_its_scores():
@@ -43,16 +47,23 @@ def test_it_answers_from_a_folder_of_the_sample_s_articles(tmp_path):
 
 
 def test_an_export_keeps_its_precision_target(tmp_path):
-    command = "export", "--out", tmp_path, "--calibrate", SAMPLE, "--precision"
+    sample, path = read_labelled(str(SAMPLE)), tmp_path / "harder.jsonl"
+    with path.open("w") as file:  # the sample is too easy, so the less sure answers are made wrong
+        for (asked, context), answer in zip(
+            sample, Reader.load().ask_many((q.text, c) for q, c in sample), strict=True
+        ):
+            gold = [answer.answer if answer.confidence > 0.8 else context] if answer.answer else []
+            print(json.dumps({"question": asked.text, "context": context, "answers": gold}), file=file)
+    command = "export", "--out", tmp_path, "--calibrate", path, "--precision"
     assert "precision of 0.999" in refusal(*command, 0.999)
-    assert "95% intervals" in succeeds(*command, 0.7).stderr
-    examples = read_labelled(str(SAMPLE))
+    assert "95% intervals" in succeeds(*command, 0.85).stderr
+    examples = read_labelled(str(path))
     with Server(Path(tmp_path)).in_background() as url, Client(url) as client:
         answers = client.ask_many((question.text, context) for question, context in examples)
         given = [(answer, example.question) for answer, example in zip(answers, examples, strict=True) if answer.answer]
     least = json.loads((tmp_path / "1/assets.extra/keras_qa.json").read_text())["calibration"]["min_confidence"]
     assert min(answer.confidence for answer, _ in given) >= least > 0
-    assert sum(mark(question, answer.answer).exact for answer, question in given) >= 0.7 * len(given)
+    assert sum(mark(question, answer.answer).exact for answer, question in given) >= 0.85 * len(given)
 
 
 @pytest.mark.parametrize("options", [("--precision", 0.9), ("--calibrate", SAMPLE, "--precision", 90)])

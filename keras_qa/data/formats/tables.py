@@ -15,7 +15,7 @@ from keras_qa.storage import Path
 HEADER_ROWS = 50  # how far down the header may be
 DELIMITERS = ",;\t|"
 MAX_WORKBOOK_BYTES = 200 * 10**6
-NO_HEADER = "has no header row with the columns question and context"
+NO_HEADER = "has no header row with the columns question and context. Give your columns those headings"
 
 csv.field_size_limit(2**31 - 1)
 
