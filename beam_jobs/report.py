@@ -12,8 +12,7 @@ def describe(manifest: Manifest) -> str:
     if chosen := counters.get("chosen"):
         lines.append(f"  {chosen:,} with no offset and several matches, placed nearest to the question's words")
     for reason, ids in manifest.skipped.items():
-        count = counters[f"skipped: {reason}"]
-        lines.append(f"  {count:,} skipped, {reason}: {', '.join(ids[:IDS_SHOWN])}{', ...' * (count > IDS_SHOWN)}")
+        lines.append(skipped_line(reason, counters[f"skipped: {reason}"], ids))
     for name, split in manifest.splits.items():
         lines.append(
             f"  {name}: {split.questions:,} questions ({split.unanswerable:,} unanswerable) "
@@ -24,3 +23,7 @@ def describe(manifest: Manifest) -> str:
             f"  vectors: for {counters['training words with a vector']:,} of {words:,} distinct training words"
         )
     return "\n".join(lines)
+
+
+def skipped_line(reason: str, count: int, ids: list[str]) -> str:
+    return f"  {count:,} skipped, {reason}: {', '.join(ids[:IDS_SHOWN])}{', ...' * (count > IDS_SHOWN)}"

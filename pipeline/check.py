@@ -9,7 +9,6 @@ import typer
 from keras_qa.command import Blanks, Json
 from pipeline.ask import printable
 
-IDS_SHOWN = 5
 FINDINGS = {
     "repaired": "with a wrong offset, moved to the nearest match",
     "chosen": "with no offset and several matches, placed nearest to the question's words",
@@ -45,14 +44,15 @@ def check(
 
 
 def _describe(figures: dict[str, Any]) -> list[str]:
+    from beam_jobs.report import skipped_line
+
     lines = [
         "{file}: {usable:,} of {questions:,} questions are usable, on {contexts:,} contexts".format(**figures),
         "  {unanswerable:,} unanswerable ({unanswerable_share:.0%})".format(**figures),
         *(f"  {figures[key]:,} {meaning}" for key, meaning in FINDINGS.items() if figures[key]),
     ]
     for reason, skipped in figures["skipped"].items():
-        ids = ", ".join(skipped["ids"][:IDS_SHOWN]) + ", ..." * (skipped["count"] > IDS_SHOWN)
-        lines.append(f"  {skipped['count']:,} skipped, {reason}: {ids}")
+        lines.append(skipped_line(reason, skipped["count"], skipped["ids"]))
     for name, words in figures["words"].items():
         lines.append(
             "  words in each {name}: median {median:,}, 95% up to {p95:,}, longest {max:,}".format(name=name, **words)

@@ -14,15 +14,15 @@ CHUNK_ROWS = 256
 
 def objection(model: ModelSource, data: PreparedData, export: Path) -> str | None:
     """Why `model`, which was trained on `data`, should not replace the newest version in `export`."""
-    present = versions.versions(export)
-    earlier = [number for number, known in versions.read_ledger(export).models.items() if known == model.fingerprint]
-    if present and present[-1] in earlier:
-        return f"version {present[-1]} is already this model"
-    if present and earlier and earlier[-1] not in present:
-        return f"this model was version {earlier[-1]}, which was withdrawn. --force publishes it again"
-    if not present:
+    if not (present := versions.versions(export)):
         return None
-    current, record = present[-1], versions.newest_record(export)
+    current = present[-1]
+    earlier = [number for number, known in versions.read_ledger(export).models.items() if known == model.fingerprint]
+    if current in earlier:
+        return f"version {current} is already this model"
+    if earlier and earlier[-1] not in present:
+        return f"this model was version {earlier[-1]}, which was withdrawn. --force publishes it again"
+    record = versions.newest_record(export)
     if record and record.precision:
         return f"version {current} has a precision target. Give this model one with `keras-qa export --precision`"
     if record and record.data == data.manifest.fingerprint and not record.calibrated_on:

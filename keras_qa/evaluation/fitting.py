@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+BINS = 10
 PRIOR_STRENGTH = 2.0  # keeps a fit to a few questions near the weights it started from
 FITTED_TRUST = 10.0  # an earlier fit counts as much as about fifty questions
 RELUCTANCE = 0.25  # moving the threshold by 1 must gain this many times √questions: about one standard error
@@ -42,7 +43,10 @@ def logistic(
     return tuple(weights.tolist())
 
 
-def calibration_error(confidence: np.ndarray, outcomes: np.ndarray, bins: int = 10) -> float:
+def confidence_bins(confidence: np.ndarray) -> np.ndarray:
+    return np.minimum((confidence * BINS).astype(int), BINS - 1)
+
+
+def calibration_error(confidence: np.ndarray, outcomes: np.ndarray) -> float:
     """The expected gap between confidence and accuracy, over bins of equal width."""
-    bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(bin_of, confidence - outcomes)).sum() / len(confidence))
+    return float(np.abs(np.bincount(confidence_bins(confidence), confidence - outcomes)).sum() / len(confidence))

@@ -9,7 +9,7 @@ from keras_qa.answer import OK
 from keras_qa.data.examples import Example
 from keras_qa.evaluation.scores import Scores, mark
 from keras_qa.inference.folder import ModelSource
-from keras_qa.inference.sources import load_reader
+from keras_qa.runtime import start_tensorflow
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,14 @@ class System:
 
 def assess_systems(sources: Sequence[ModelSource], examples: Sequence[Example]) -> list[System]:
     """Each model, and then their vote if there are several. Every model reads the questions once."""
+    start_tensorflow()
+    from keras_qa.evaluation.assessment import Assessment, assess_with_progress
+    from keras_qa.inference.reader import Reader, answers_of
+    from keras_qa.inference.voting import vote, vote_calibration
+
     assessed = []
     for source in sources:
-        reader = load_reader([source])
-        from keras_qa.evaluation.assessment import Assessment, assess_with_progress
-        from keras_qa.inference.reader import answers_of
-        from keras_qa.inference.voting import vote, vote_calibration
-
+        reader = Reader.from_sources([source])
         assessed.append((source.name, assess_with_progress(reader, examples), reader.calibration))
     if len(assessed) > 1:
         _, members, calibrations = zip(*assessed, strict=True)

@@ -85,7 +85,8 @@ def _earlier_run(out: Path, wanted: RunRecord) -> RunRecord:
 def _check_data(source: ModelSource, settings: Settings, data: PreparedData) -> None:
     prepared, needed = data.manifest.identity["tokenizer"], source.tokenizer_identity(settings)
     again = f"Run `keras-qa prepare --model {source.name}` with another --out."
-    if data.vocabulary != source.vocabulary if source.vocabulary else "fixed_vocabulary" in prepared:
+    fits = data.vocabulary == source.vocabulary if source.vocabulary else "fixed_vocabulary" not in prepared
+    if not fits:
         raise UserError(
             f"{data.folder} was prepared with another tokenizer or vocabulary than {source.name}'s. {again}"
         )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keras_qa.data.examples import Example
+from keras_qa.evaluation.fitting import BINS, confidence_bins
 from keras_qa.evaluation.scores import mark
 from keras_qa.evaluation.systems import System
 
@@ -87,8 +88,7 @@ def threshold_curve(system: System, examples: Sequence[Example], thresholds: np.
     return np.array([100 * np.mean(np.where(system.null_scores <= t, answering, abstaining)) for t in thresholds])
 
 
-def reliability(confidence: np.ndarray, exact: np.ndarray, bins: int = 10) -> list[tuple[float, float]]:
+def reliability(confidence: np.ndarray, exact: np.ndarray) -> list[tuple[float, float]]:
     """The mean confidence and the share of exact matches in each bin, in percent."""
-    bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
-    members = bin_of == np.arange(bins)[:, None]
+    members = confidence_bins(confidence) == np.arange(BINS)[:, None]
     return [(100 * confidence[m].mean(), 100 * exact[m].mean()) for m in members if m.sum() >= MIN_BIN]
