@@ -26,7 +26,8 @@ def build_graph(pipeline: beam.Pipeline, plan: Plan, folder: str) -> None:
     read = (
         pipeline
         | "Sources" >> beam.Create(sources)
-        | "Read" >> beam.FlatMap(_read, plan.dev_titles, plan.blank_answers).with_outputs(SKIPPED, main="kept")
+        | "Read"
+        >> beam.FlatMap(_read, plan.files.dev_titles, plan.files.blank_answers).with_outputs(SKIPPED, main="kept")
     )
     paragraphs = read.kept | HoldOut(plan.held_out) if plan.held_out else read.kept  # (split, paragraph)
 
@@ -34,7 +35,7 @@ def build_graph(pipeline: beam.Pipeline, plan: Plan, folder: str) -> None:
         tokens = pipeline | "Model's vocabulary" >> beam.Create([plan.vocabulary])
     else:
         training = paragraphs | "Training set" >> beam.FlatMapTuple(lambda split, p: [p] if split == "train" else [])
-        tokens = training | vocabulary.ChooseWords(plan.vocabulary, plan.vectors, folder)
+        tokens = training | vocabulary.ChooseWords(plan.vocabulary, plan.files.vectors, folder)
     tokens = tokens | beam.Map(vocabulary.write_vocabulary, folder)
 
     _ = (
@@ -45,7 +46,7 @@ def build_graph(pipeline: beam.Pipeline, plan: Plan, folder: str) -> None:
     )
 
 
-def _read(item: tuple[str, str], dev_titles: tuple[str, ...], blank_answers: BlankAnswers | None) -> Iterator[Any]:
+def _read(item: tuple[str, str], dev_titles: list[str], blank_answers: BlankAnswers | None) -> Iterator[Any]:
     """Yields (split, paragraph) with true offsets, and a summary entry for each question that cannot be used."""
     (split, source), missing, answered = item, [], 0
     for paragraph in read_paragraphs(source, dev_titles if split == "dev" else (), blank_answers):

@@ -24,7 +24,8 @@ def prepare(
     assignments: Set = None,
 ) -> None:
     """Tokenize questions into TFRecords with Apache Beam. Any other options go to Beam."""
-    from beam_jobs.job import plan_job, run_job
+    from beam_jobs.job import check_job, run_job
+    from beam_jobs.plan import plan_job
     from beam_jobs.report import describe
     from keras_qa.config.overrides import parse_changes
     from keras_qa.config.recipe import Recipe
@@ -33,10 +34,12 @@ def prepare(
 
     source = find_model(model)
     settings = training_settings(source, parse_changes(assignments or []))
-    plan = plan_job(
-        source, settings, Recipe(train=train, dev=dev, test=test, vectors=vectors, blank_answers=blank_answers)
-    )
-    print(describe(run_job(plan, Path(out), context.args).manifest))
+    files = Recipe(train=train, dev=dev, test=test, vectors=vectors, blank_answers=blank_answers)
+    plan = plan_job(source, settings, files, context.args)
+    if plan.dry_run:
+        print(f"The job's graph has {check_job(plan, Path(out))} steps. Nothing was read or written.")
+    else:
+        print(describe(run_job(plan, Path(out)).manifest))
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ class _WriteShard(beam.DoFn):
         path = storage.Path(self.folder) / name
         with (
             storage.replacing(path) as partial,
-            tensorflow_writing(path.parent),
+            tensorflow_writing(partial.parent),
             tf.io.TFRecordWriter(str(partial)) as writer,
         ):
             for entry in entries:

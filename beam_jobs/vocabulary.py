@@ -11,6 +11,7 @@ import tensorflow as tf
 from beam_jobs import summary
 from keras_qa import storage
 from keras_qa.config.settings import VocabularyConfig
+from keras_qa.data import hub
 from keras_qa.data.examples import Paragraph
 from keras_qa.data.manifest import VECTORS_FILE
 from keras_qa.data.vectors import read_vectors
@@ -70,7 +71,8 @@ def _frequent_words(counts: Counter[str], min_count: int) -> Vocabulary:
 def _join_vectors(counts: Counter[str], source: str, frequent: int, folder: str) -> Vocabulary:
     """A word without a vector stays unknown: its vector would be frozen at zero, as the unknown word's is."""
     lowered = _lowered(counts)
-    vectors = read_vectors(Path(source), {*counts, *lowered}, frequent)
+    path = hub.download(source) if source.startswith(hub.PREFIX) else Path(source)
+    vectors = read_vectors(path, {*counts, *lowered}, frequent)
     found = sum(word in vectors or lower_case in vectors for word, lower_case in zip(counts, lowered, strict=True))
     if not found:
         raise UserError(f"{source} has no vector for any of the training words.")

@@ -26,7 +26,8 @@ Voters = Annotated[
 FORMATS = "SQuAD or Label Studio JSON, JSON Lines, Parquet, CSV, TSV, xlsx, or tfds:squad/v2.0"
 Input = Annotated[str, typer.Option("--input", help=f"Questions: {FORMATS}.")]
 Blanks = Annotated[BlankAnswers | None, typer.Option(help="What a blank answer in a table means.")]
-Epochs = Annotated[int | None, typer.Option(help="Train for this many passes over the data.")]
+Data = Annotated[str, typer.Option(help="The folder that `prepare` wrote.")]
+Epochs = Annotated[float | None, typer.Option(help="Train for this many passes over the data.")]
 Minutes = Annotated[float | None, typer.Option(help="Train for this long, counted across resumes.")]
 Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

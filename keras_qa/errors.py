@@ -12,6 +12,10 @@ class UserError(Exception):
     """Commands print this as one plain message, with no traceback."""
 
 
+class BadSettings(UserError):
+    """Settings that do not go together, or with which training diverges or runs out of memory."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing."""
     nearest = difflib.get_close_matches(name, list(known), n=1)

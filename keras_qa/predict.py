@@ -18,7 +18,7 @@ def predict(
     from collections import Counter
     from collections.abc import Iterator
 
-    from keras_qa import storage
+    from keras_qa import locks, storage
     from keras_qa.answer import OK, Answer
     from keras_qa.console import note, progress_bar
     from keras_qa.data.examples import Example, examples_of
@@ -50,7 +50,7 @@ def predict(
                 show(statuses.total() / total, f"{statuses.total():,} questions")
                 yield question.id, answer
 
-    with storage.locked_file(path):
+    with locks.locked_file(path):
         predictions.write_predictions(path, rows())
     note(f"Wrote {total:,} predictions to {out}")
     for status in statuses.keys() - {OK}:

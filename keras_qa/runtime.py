@@ -6,6 +6,7 @@ import importlib
 import os
 import re
 from collections.abc import Iterator
+from types import ModuleType
 
 from keras_qa.errors import UserError
 
@@ -15,14 +16,16 @@ STDERR = 2
 
 
 @functools.cache
-def start_tensorflow() -> None:
-    """Set `TF_CPP_MIN_LOG_LEVEL=0` to see what this hides."""
+def start_tensorflow() -> ModuleType:
+    """Returns the module. Set `TF_CPP_MIN_LOG_LEVEL=0` to see what this hides."""
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
     with _without_stderr() if quiet_logs() else contextlib.nullcontext():
-        importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
+        tensorflow = importlib.import_module("tensorflow")
+    tensorflow.get_logger().setLevel("ERROR")
     backend = importlib.import_module("keras").backend.backend()
     if backend != "tensorflow":
         raise UserError(f"Keras is set to its {backend} back end. Reading text needs KERAS_BACKEND=tensorflow.")
+    return tensorflow
 
 
 def quiet_logs() -> bool:

@@ -17,7 +17,7 @@ def shrink(
     blank_answers: Blanks = None,
 ) -> None:
     """Copy a model folder with 8-bit weights, at a quarter of the size."""
-    from keras_qa import storage
+    from keras_qa import locks, storage
     from keras_qa.data.manifest import refuse_data_folder
     from keras_qa.data.sources import locate, read_labelled, source_digest
     from keras_qa.evaluation.scores import stored_summary
@@ -31,7 +31,7 @@ def shrink(
     assert source.vocabulary and source.read_weights
     refuse_data_folder(folder)
     weights, digest = quantize(source.read_weights()), source_digest(locate(dev))
-    with storage.locked(folder):
+    with locks.locked(folder):
         if (folder / MODEL_FILE).exists():
             there = read_info(folder)
             if there.calibrated_on != digest or there.weights != weights_name(weights):

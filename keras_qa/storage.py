@@ -1,13 +1,13 @@
-"""Files that are never partial, stale or written by two runs at once."""
+"""Files that are never partial or stale, on a disk or in a bucket."""
 
 import contextlib
 import hashlib
 import json
-import os
-from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias, TypeVar
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO, Any, TypeAlias, TypeVar
 
-import filelock
 from etils import epath
 from pydantic import BaseModel, ValidationError
 
@@ -17,12 +17,32 @@ Path: TypeAlias = epath.Path
 Identity = dict[str, Any]  # everything that an output depends on, as nested JSON
 Document = TypeVar("Document", bound=BaseModel)
 
-LOCK_FILE = ".lock"
+
+def is_remote(path: Path | str) -> bool:
+    return "://" in str(path)
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[IO[bytes]]:
+    """Opens a file as Python would. One in a bucket is copied first: TensorFlow's handle is no full file object."""
+    with path.open("rb") as file:
+        if not is_remote(path):
+            yield file
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy, 2**24)
+            copy.seek(0)
+            yield copy
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a name to write to. It becomes `path` only if the block ends well."""
+    """Yields a local name to write to. It becomes `path` only if the block ends well."""
+    if is_remote(path):  # where an upload appears whole or not at all
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder) / path.name
+            (Path(folder) / path.name).copy(path, overwrite=True)
+        return
     partial = path.with_name(f".{path.name}.partial")
     try:
         yield partial
@@ -44,6 +64,22 @@ def scratch(locked_folder: Path) -> Iterator[Path]:
         yield folder
     finally:
         folder.rmtree(missing_ok=True)
+
+
+def move_folder(folder: Path, target: Path, last: Sequence[str] = ()) -> None:
+    """In one step on a disk. A bucket moves a file at a time, ending with the `last` names, which mark it as whole."""
+    if not is_remote(folder):
+        folder.rename(target)
+        return
+
+    def files(under: Path) -> list[Path]:
+        return [file for child in under.iterdir() for file in (files(child) if child.is_dir() else [child])]
+
+    for file in sorted(files(folder), key=lambda file: [file.name == name for name in reversed(last)]):
+        moved = target / file.relative_to(folder)
+        moved.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(moved)
+    folder.rmtree(missing_ok=True)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -69,41 +105,15 @@ def read_document(path: Path, kind: type[Document]) -> Document:
         raise UserError(f"{path} is damaged: {error}") from error
 
 
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Creates `folder` and keeps other runs out of it. The lock ends with the process, however that ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with _holding(folder / LOCK_FILE, folder):
-        yield
-
-
-@contextlib.contextmanager
-def locked_file(path: Path) -> Iterator[None]:
-    """Likewise for one file, leaving nothing beside it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock_file = path.with_name(f".{path.name}.lock")
-    with _holding(lock_file, path):
-        try:
-            yield
-        finally:
-            lock_file.unlink(missing_ok=True)
-
-
-@contextlib.contextmanager
-def _holding(lock_file: Path, output: Path) -> Iterator[None]:
-    try:
-        held = filelock.FileLock(os.fspath(lock_file), blocking=False).acquire()
-    except filelock.Timeout:
-        raise UserError(f"Another run is writing to {output}. Wait for it, or choose another --out.") from None
-    with held:
-        yield
-
-
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
 def file_digest(path: Path) -> str:
+    """Of a local file's content. One in a bucket is known by its name, size and time, so that nothing is read."""
+    if is_remote(path):
+        stat = path.stat()
+        return digest(f"{path} {stat.length} {stat.mtime}".encode())
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 

@@ -4,18 +4,19 @@ from typing import Annotated
 
 import typer
 
-from keras_qa.command import Epochs, Minutes, Model, Set, application
+from keras_qa.command import Data, Epochs, Minutes, Model, Set, application
 
 
 def train(
     model: Model,
-    data: Annotated[str, typer.Option(help="The folder that `prepare` wrote.")],
+    data: Data,
     out: Annotated[str, typer.Option(help="The model folder to write.")],
     epochs: Epochs = None,
     minutes: Minutes = None,
     assignments: Set = None,
+    profile: Annotated[bool, typer.Option("--profile", help="Trace a few steps for TensorBoard.")] = False,
 ) -> None:
-    """Train a model on prepared data. Run it again to resume."""
+    """Train a model on prepared data. Run it again to resume. With TF_CONFIG, run it on every worker."""
     from keras_qa.config.overrides import parse_changes
     from keras_qa.data.manifest import PreparedData
     from keras_qa.evaluation.scores import stored_summary
@@ -24,9 +25,11 @@ def train(
     from keras_qa.training.run import train_model
 
     source = find_model(model)
-    settings = training_settings(source, parse_changes(assignments or [], epochs, minutes))
-    info = train_model(source, settings, PreparedData.open(Path(data)), Path(out))
-    print(stored_summary(info.scores))
+    settings = training_settings(
+        source, parse_changes(assignments or [], epochs, minutes) + [("profile", True)] * profile
+    )
+    if info := train_model(source, settings, PreparedData.open(Path(data)), Path(out)):
+        print(stored_summary(info.scores))
 
 
 if __name__ == "__main__":

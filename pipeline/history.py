@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from keras_qa import storage
+from keras_qa import locks, storage
 from keras_qa.console import note
 from keras_qa.data.manifest import Manifest
 from keras_qa.storage import Identity, Path
@@ -24,13 +24,14 @@ def stage_folder(record: Path, kind: type[Manifest] | type[RunRecord], identity:
     if present:
         note(f"{folder} is out of date: {'; '.join(storage.differences(present, identity))}.")
     yield kept
-    with storage.locked(folder):
+    with locks.locked(folder):
         if present:
-            folder.rename(_in_history(folder, present))
-            note(f"The earlier one is now {_in_history(folder, present)}")
+            storage.move_folder(folder, earlier := _in_history(folder, present))
+            (earlier / locks.LOCK_FILE).unlink()
+            note(f"The earlier one is now {earlier}")
         else:
             folder.rmtree()
-    kept.rename(folder)
+    storage.move_folder(kept, folder, last=[record.name])
 
 
 def _in_history(folder: Path, identity: Identity) -> Path:
@@ -38,4 +39,4 @@ def _in_history(folder: Path, identity: Identity) -> Path:
 
 
 def _is_empty(folder: Path) -> bool:
-    return not folder.exists() or all(child.name == storage.LOCK_FILE for child in folder.iterdir())
+    return not folder.exists() or all(child.name == locks.LOCK_FILE for child in folder.iterdir())

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from beam_jobs.job import plan_job, run_job
+from beam_jobs.job import run_job
+from beam_jobs.plan import plan_job
 from beam_jobs.report import describe
-from keras_qa import storage
+from keras_qa import locks
 from keras_qa.config.overrides import Changes
 from keras_qa.config.recipe import Recipe
 from keras_qa.data.examples import examples_of
@@ -15,7 +16,9 @@ from keras_qa.exporting.publish import publish
 from keras_qa.inference.folder import ModelSource, open_folder
 from keras_qa.inference.sources import training_settings
 from keras_qa.storage import Path
-from keras_qa.training.run import RUN_FILE, RunRecord, choose_kernels, run_identity, train_model
+from keras_qa.training.hardware import choose_kernels
+from keras_qa.training.run import RUN_FILE, RunRecord, run_identity, train_model
+from keras_qa.training.team import refuse_cluster
 from pipeline.ask import in_words, printable
 from pipeline.gate import objection
 from pipeline.history import stage_folder
@@ -28,12 +31,15 @@ def run_stages(
 ) -> None:
     if Path(source.name).resolve() == (out / "model").resolve():
         raise UserError(f"This run would replace {source.name}, the model that it starts from. Choose another --out.")
+    refuse_cluster("run")
     settings = training_settings(source, changes)
     choose_kernels(settings)  # before the first stage starts TensorFlow
-    plan = plan_job(source, settings, recipe)
-    with storage.locked(out):
+    plan = plan_job(source, settings, recipe, beam_arguments)
+    if plan.dry_run:
+        raise UserError("A dry run writes no data to train on. Give --dry_run to `prepare`.")
+    with locks.locked(out):
         with stage_folder(out / "data" / MANIFEST_FILE, Manifest, plan.identity) as folder:
-            run_job(plan, folder, beam_arguments)
+            run_job(plan, folder)
         data = PreparedData.open(out / "data")
         print(describe(data.manifest), flush=True)
 

@@ -77,3 +77,19 @@ def disk_full_past(size):
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@contextlib.contextmanager
+def at_step(number, action):
+    """Calls `action` during that step. What it returns, if anything, becomes the loss."""
+    from keras_qa.training.learner import Learner
+
+    step = Learner.step
+
+    def watched(self, batch, rate, current):
+        loss = step(self, batch, rate, current)
+        return (current == number and action()) or loss
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Learner, "step", watched)
+        yield

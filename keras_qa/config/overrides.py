@@ -6,14 +6,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from keras_qa.config.settings import Settings
-from keras_qa.errors import UserError, first_problem, suggestion
+from keras_qa.errors import BadSettings, UserError, first_problem, suggestion
 
 Changes = list[tuple[str, Any]]  # applied in order, so a later one wins
 
 BUDGETS = {"epochs": "minutes", "minutes": "epochs"}
 
 
-def parse_changes(assignments: Iterable[str], epochs: int | None = None, minutes: float | None = None) -> Changes:
+def parse_changes(assignments: Iterable[str], epochs: float | None = None, minutes: float | None = None) -> Changes:
     """The changes that a command line asks for. Values stay text until the settings give them a type."""
     if epochs is not None and minutes is not None:
         raise UserError("Give either --epochs or --minutes, not both.")
@@ -38,7 +38,7 @@ def override(settings: Settings, changes: Changes) -> Settings:
         return Settings.model_validate(sections)
     except ValidationError as error:
         problem = first_problem(error).replace(f"model.{settings.model.family}", "model")
-        raise UserError(f"Bad setting: {problem}") from error
+        raise BadSettings(f"Bad setting: {problem}") from error
 
 
 def _find(key: str, sections: Mapping[str, Mapping[str, Any]]) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """Everything that decides what a run does, but for its files."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -8,6 +8,8 @@ from keras_qa.config.architectures import Architecture, EncoderConfig, QANetConf
 from keras_qa.config.base import Frozen, Rate, Share
 
 MARKER_TOKENS = 4  # the most that an encoder puts around a question and a window
+# Training settings that suit a run to its machine. They may change when it resumes.
+MACHINE_SETTINGS = {"accumulation", "mixed_precision", "xla", "profile", "checkpoint_minutes"}
 
 
 class VocabularyConfig(Frozen):
@@ -32,9 +34,10 @@ class WindowConfig(Frozen):
 
 
 class TrainingConfig(Frozen):
-    epochs: PositiveInt | None = 4
+    epochs: PositiveInt | PositiveFloat | None = 4
     minutes: PositiveFloat | None = None
     batch_size: PositiveInt = 32  # over all devices; doubled on short windows
+    accumulation: PositiveInt = 1  # each device takes its rows in this many turns: the same step in less memory
     optimizer: Literal["adamw", "adadelta"] = "adamw"
     learning_rate: PositiveFloat = 3e-3
     beta1: Rate = 0.9
@@ -48,7 +51,9 @@ class TrainingConfig(Frozen):
     ema_decay: Rate = 0.999  # 0 turns the moving average off
     curriculum_share: Share = 0.7  # this first share of the budget trains on short windows
     short_window: PositiveInt = 40
-    mixed_precision: bool = False  # steps compute in bfloat16; weights, validation and exports stay float32
+    mixed_precision: bool | None = None  # steps compute in bfloat16; by default, where that is quicker
+    xla: bool = False
+    profile: bool = False
     checkpoint_minutes: PositiveFloat = 3.0
     seed: int = Field(default=0, ge=0, lt=2**31)
 
@@ -64,6 +69,10 @@ class Settings(Frozen):
     vocabulary: VocabularyConfig = VocabularyConfig()
     windows: WindowConfig = WindowConfig()
     training: TrainingConfig = TrainingConfig()
+
+    def by_name(self) -> dict[str, Any]:
+        """Every setting, without its section."""
+        return {name: value for section in self.model_dump().values() for name, value in section.items()}
 
     @model_validator(mode="after")
     def _window_fits_positions(self) -> Self:

@@ -23,6 +23,7 @@ POOL_QUESTIONS = 2_048
 POOL_TOKENS = 1_000_000  # bounds a pool's memory when contexts are long
 MIN_POOLS = 8  # the curriculum changes between pools, so small data needs several too
 LENGTH_STEP = 8  # CPU kernels are compiled and cached for each shape, so few shapes save time and memory
+XLA_LENGTH_STEP = 64  # XLA compiles the whole model for each
 
 
 class Batch(NamedTuple):
@@ -91,14 +92,16 @@ class BatchStream:
             chosen = windows.take(tf.range(part * total // count, (part + 1) * total // count))
             inputs, _ = questions.pairs.batch(chosen, self.tokenizer, config.question_size)
             slots = chosen.slots(questions.answer_begin, questions.answer_end)
-            return Place(pool, number, count), Batch(tf.nest.map_structure(_padded_to_step, inputs), *slots)
+            step = XLA_LENGTH_STEP if training.xla else LENGTH_STEP
+            padded = {name: _padded(values, step) for name, values in inputs.items()}
+            return Place(pool, number, count), Batch(padded, *slots)
 
         return tf.data.Dataset.from_tensor_slices(order).enumerate().map(batch)
 
 
-def _padded_to_step(values: tf.Tensor) -> tf.Tensor:
+def _padded(values: tf.Tensor, step: int) -> tf.Tensor:
     """Zeros are padding in every input [batch, length, ...]."""
-    return tf.pad(values, [[0, 0], [0, -tf.shape(values)[1] % LENGTH_STEP], *[[0, 0]] * (values.shape.rank - 2)])
+    return tf.pad(values, [[0, 0], [0, -tf.shape(values)[1] % step], *[[0, 0]] * (values.shape.rank - 2)])
 
 
 def _each_question(record: tf.Tensor) -> tf.data.Dataset:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from keras_qa.errors import UserError
-from keras_qa.storage import Path
+from keras_qa.storage import Path, reading
 
 PACKED = (".gz", ".zip")
 MAX_JSON_BYTES = 2 * 10**9
@@ -24,7 +24,7 @@ def kind_of(path: Path) -> str:
 def open_binary(path: Path) -> Iterator[IO[bytes]]:
     """Opens a plain file, a `.gz`, or a `.zip` that holds one file."""
     with contextlib.ExitStack() as stack:
-        file = stack.enter_context(path.open("rb"))
+        file: Any = stack.enter_context(reading(path))
         try:
             if path.suffix.lower() == ".gz":
                 file = stack.enter_context(gzip.open(file))

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from keras_qa import storage
+from keras_qa.config.recipe import Recipe
 from keras_qa.errors import UserError
 from keras_qa.storage import Identity, Path
 from keras_qa.text.vocabulary import VOCABULARY_FILE, Vocabulary
@@ -33,6 +34,7 @@ class Split(BaseModel):
 class Manifest(BaseModel):
     format_version: int = 1
     identity: Identity
+    files: Recipe | None = None  # where the questions and vectors were, for the recipe that a search writes
     splits: dict[str, Split]  # train, dev and perhaps test
     counters: dict[str, int]
     skipped: dict[str, list[str]]  # the ids of the first skipped questions, by reason

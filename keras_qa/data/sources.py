@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from keras_qa import storage
 from keras_qa.answer import BlankAnswers
 from keras_qa.console import note
+from keras_qa.data import hub
 from keras_qa.data.examples import Example, Paragraph, examples_of
 from keras_qa.data.files import kind_of
 from keras_qa.data.formats import hugging_face, tables, tfds
@@ -28,7 +29,11 @@ def expand(pattern: str) -> list[str]:
     """The files that a glob matches, in order. Any other name stands for itself."""
     if not glob.has_magic(pattern) or Path(pattern).exists():
         return [pattern]
-    if not (found := sorted(glob.glob(pattern, recursive=True))):
+    if storage.is_remote(pattern):
+        found = sorted(map(str, Path(pattern).parent.glob(Path(pattern).name)))
+    else:
+        found = sorted(glob.glob(pattern, recursive=True))
+    if not found:
         raise UserError(f"No file matches {pattern}.")
     return found
 
@@ -45,8 +50,8 @@ def locate(source: str, tfds_split: str = "validation") -> str:
 
 
 def source_digest(source: str) -> str:
-    """Changes when the content does, and not when the file moves."""
-    return source if source.startswith(tfds.PREFIX) else storage.file_digest(Path(source))
+    """Changes when the content does, and not when a local file moves."""
+    return source if source.startswith((tfds.PREFIX, hub.PREFIX)) else storage.file_digest(Path(source))
 
 
 def read_paragraphs(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from keras_qa import storage
+from keras_qa import locks, storage
 from keras_qa.console import note
 from keras_qa.data.examples import Example
 from keras_qa.evaluation.scores import Scores, summary
@@ -30,7 +30,7 @@ def publish(sources: Sequence[ModelSource], out: Path, calibrating: Calibrating 
     known = sources[0].info.model_dump(include={"data", "calibrated_on", "scores"}) if len(sources) == 1 else {}
     if calibrating:
         known |= {"calibrated_on": calibrating.digest, "precision": calibrating.precision}
-    with storage.locked(out):
+    with locks.locked(out):
         current, wanted = versions.newest_record(out), (fingerprint, known.get("calibrated_on"), known.get("precision"))
         if current and (current.model, current.calibrated_on, current.precision) == wanted:
             note(f"Version {versions.newest(out)} in {out} is already this model.")
@@ -48,7 +48,8 @@ def publish(sources: Sequence[ModelSource], out: Path, calibrating: Calibrating 
             write_saved_model(reader, draft)
             storage.write_document(draft / versions.RECORD_FILE, record)
             check_export(draft, reader)
-            version = draft.rename(out / str(versions.claim_version(out, fingerprint)))
+            version = out / str(versions.claim_version(out, fingerprint))
+            storage.move_folder(draft, version, last=("saved_model.pb", Path(versions.RECORD_FILE).name))
         if not reader.calibration.fitted:
             note("This model is uncalibrated. --calibrate fits its threshold and confidence to your questions.")
         return version

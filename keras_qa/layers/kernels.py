@@ -1,8 +1,10 @@
 """Operations that have a faster form on TensorFlow. Each gives the same values on every back end."""
 
+import contextlib
 import importlib
+import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import ModuleType
 
 import keras
@@ -10,9 +12,22 @@ from keras import ops
 
 from keras_qa.layers import Tensor
 
+_plain = threading.local()  # each replica is traced in its own thread
+
+
+@contextlib.contextmanager
+def plain_kernels() -> Iterator[None]:
+    """Calls traced inside the block use the forms that XLA can compile."""
+    _plain.wanted = True
+    try:
+        yield
+    finally:
+        _plain.wanted = False
+
 
 def _tensorflow() -> ModuleType | None:
-    return importlib.import_module("tensorflow") if keras.backend.backend() == "tensorflow" else None
+    quick = keras.backend.backend() == "tensorflow" and not getattr(_plain, "wanted", False)
+    return importlib.import_module("tensorflow") if quick else None
 
 
 def per_distinct_row(function: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:

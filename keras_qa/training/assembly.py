@@ -21,12 +21,13 @@ from keras_qa.models.weights import named_weights, set_weights
 from keras_qa.runtime import tensorflow_writing
 from keras_qa.storage import Path
 from keras_qa.text.tokenizers import build_tokenizer
+from keras_qa.training.hardware import uses_bfloat16
 from keras_qa.training.interrupts import Interrupts
 from keras_qa.training.learner import Learner
 from keras_qa.training.loop import Loop
-from keras_qa.training.monitor import Monitor
+from keras_qa.training.monitor import TENSORBOARD, Monitor
 from keras_qa.training.schedule import Position
-from keras_qa.training.strategy import choose_strategy
+from keras_qa.training.team import Team
 from keras_qa.training.validator import Validator
 
 WORD_VECTORS = "embedding.vectors.embeddings"
@@ -35,15 +36,18 @@ MIN_ANSWER_TOKENS = 10
 FEW_QUESTIONS = 10
 
 
-def fit(source: ModelSource, settings: Settings, data: PreparedData, out: Path, checkpoint: Path) -> Position:
+def fit(
+    source: ModelSource, settings: Settings, data: PreparedData, out: Path, checkpoint: Path, team: Team
+) -> Position:
     split = data.manifest.splits["train"]
     _check_answers_fit(split, settings.windows.size)
     keras.utils.set_random_seed(settings.training.seed)
-    strategy = choose_strategy()
+    strategy = team.strategy()
+    training = settings.training.model_copy(update={"mixed_precision": uses_bfloat16(settings)})
     model = _initial_model(source, settings, data, strategy)
     tokenizer = build_tokenizer(data.vocabulary)
     info = ModelInfo(
-        settings=settings.model_copy(update={"model": model.architecture}),
+        settings=settings.model_copy(update={"model": model.architecture, "training": training}),
         longest_answer=min(_longest_answer(source, split), settings.windows.size),
         calibration=source.info.calibration,
         data=data.manifest.fingerprint,
@@ -57,17 +61,19 @@ def fit(source: ModelSource, settings: Settings, data: PreparedData, out: Path, 
         reader.calibration = Calibration(abstains=split.unanswerable > 0, rejects_windows=long_contexts)
 
     size = sum(np.prod(weight.shape) for weight in model.trainable_weights)
-    note(f"Training {source.name} ({size / 1e6:.2f} M trainable weights) on {split.questions:,} questions")
+    how = f", on {strategy.num_replicas_in_sync} devices" * (strategy.num_replicas_in_sync > 1)
+    how += ", in bfloat16" if training.mixed_precision else ""
+    note(f"Training {source.name} ({size / 1e6:.2f} M trainable weights) on {split.questions:,} questions{how}")
     if (validating := data.manifest.splits["dev"].questions) < FEW_QUESTIONS:
         note(f"The validation set has only {validating}, so its scores say little. Give --dev with more questions.")
     if add_answerless := reader.calibration.abstains and not split.unanswerable:
         note("None of them is unanswerable. To keep abstaining, the model also sees passages without their answer.")
-    learner = Learner(model, settings.training, strategy)
+    learner = Learner(model, training, strategy)
     stream = BatchStream(data, tokenizer, settings, add_answerless)
     with Interrupts() as interrupts, progress_bar("train") as show, tensorflow_writing(out):
-        monitor = Monitor(out / "tensorboard", show)
-        with contextlib.closing(monitor.writer):
-            loop = Loop(learner, stream, validator, monitor, interrupts, checkpoint)
+        monitor = Monitor(out / TENSORBOARD if team.leads else None, show, training.profile)
+        with contextlib.closing(monitor):
+            loop = Loop(learner, stream, validator, monitor, interrupts, team, checkpoint)
             return loop.run(validate_first=source.trained)
 
 

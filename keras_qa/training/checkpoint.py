@@ -21,9 +21,9 @@ def save_checkpoint(path: Path, variables: list[tf.Variable], position: Position
     storage.write_bytes(path, safetensors.numpy.save(arrays))
 
 
-def restore_checkpoint(path: Path, variables: list[tf.Variable]) -> Position:
+def restore_checkpoint(path: Path, content: bytes, variables: list[tf.Variable]) -> Position:
     try:
-        arrays = safetensors.numpy.load(path.read_bytes())
+        arrays = safetensors.numpy.load(content)
         position = Position.model_validate_json(arrays.pop(POSITION).tobytes())
         for variable, name in zip(variables, sorted(arrays, key=int), strict=True):
             variable.assign(arrays[name])

@@ -10,9 +10,14 @@ class Stopped(SystemExit):
     """The run was asked to stop. The exit code is the shell's for that signal."""
 
 
+def stop(received: int) -> None:
+    if received:
+        raise Stopped(128 + received)
+
+
 class Interrupts:
     def __enter__(self) -> Self:
-        self._received: int | None = None
+        self.received = 0  # the signal's number
         self._previous = {number: signal.signal(number, self._receive) for number in SIGNALS}
         return self
 
@@ -20,9 +25,5 @@ class Interrupts:
         for number, handler in self._previous.items():
             signal.signal(number, handler)
 
-    def check(self) -> None:
-        if self._received:
-            raise Stopped(128 + self._received)
-
     def _receive(self, number: int, _: object) -> None:
-        self._received = number
+        self.received = number

@@ -12,11 +12,13 @@ import tensorflow as tf
 
 from keras_qa.config.settings import TrainingConfig
 from keras_qa.data.batches import Batch
+from keras_qa.layers.kernels import plain_kernels
 from keras_qa.models.base import SpanModel
 from keras_qa.models.loss import training_loss
 from keras_qa.models.precision import computing_in
 
 DRAWS_PER_STEP = 1_000  # more than any one layer makes
+XLA_ROW_STEP = 8  # XLA compiles for each number of rows
 
 
 class Learner:
@@ -63,7 +65,8 @@ class Learner:
 
     def _global_step(self, batch: Batch, learning_rate: tf.Tensor, number: tf.Tensor) -> tf.Tensor:
         self.optimizer.learning_rate.assign(learning_rate)
-        losses = self.strategy.run(self._replica_step, args=(batch, number))
+        with computing_in(self.model, "mixed_bfloat16" if self.config.mixed_precision else "float32"):
+            losses = self.strategy.run(self._replica_step, args=(batch, number))
         steps = tf.cast(number, tf.float32)
         decay = tf.minimum(self.config.ema_decay, (1 + steps) / (10 + steps))
         for weight, average in zip(self._weights, self._averages, strict=False):
@@ -73,20 +76,17 @@ class Learner:
     @tf.autograph.experimental.do_not_convert
     def _replica_step(self, batch: Batch, number: tf.Tensor) -> tf.Tensor:
         context, replicas = tf.distribute.get_replica_context(), self.strategy.num_replicas_in_sync
-        replica = tf.cast(context.replica_id_in_sync_group, tf.int64)
-        for layer, seed in enumerate(self._seeds):
-            stream = self.config.seed + (layer * replicas + replica) * 2**31
-            seed.assign(tf.cast([stream, number * DRAWS_PER_STEP], seed.dtype))
+        replica, turns = tf.cast(context.replica_id_in_sync_group, tf.int64), self.config.accumulation
 
-        # Each replica takes every nth row. One that would come short repeats the last row, with no weight.
-        size = tf.size(batch.start, tf.int64)
-        rows = replica + replicas * tf.range(-(-size // replicas))
-        inputs, start, end = tf.nest.map_structure(lambda t: tf.gather(t, tf.minimum(rows, size - 1)), batch)
-        precision = "mixed_bfloat16" if self.config.mixed_precision else "float32"
-        with tf.GradientTape() as tape, computing_in(self.model, precision):
-            losses = training_loss(self.model(inputs, training=True), start, end)
-            loss = tf.reduce_sum(losses * tf.cast(rows < size, tf.float32)) / tf.cast(size, tf.float32)
-        gradients = [tf.convert_to_tensor(gradient) for gradient in tape.gradient(loss, self._weights)]
+        def add_turn(turn: tf.Tensor, sums: list[tf.Tensor]) -> tuple[tf.Tensor, list[tf.Tensor]]:
+            found = self._share(batch, number, replica + replicas * turn, replicas * turns)
+            return turn + 1, [total + part for total, part in zip(sums, found, strict=True)]
+
+        if turns == 1:
+            loss, *gradients = self._share(batch, number, replica, replicas)
+        else:
+            start = tf.constant(0, tf.int64), [0.0, *(tf.zeros(weight.shape) for weight in self._weights)]
+            _, (loss, *gradients) = tf.while_loop(lambda turn, _: turn < turns, add_turn, start, parallel_iterations=1)
 
         gradients = context.all_reduce("SUM", gradients)
         if self.config.l2:
@@ -95,6 +95,29 @@ class Learner:
         scale = tf.minimum(self.config.clip_norm / norm, 1.0) / replicas  # the optimizer sums over replicas again
         self.optimizer.apply([gradient * scale for gradient in gradients], self.model.trainable_weights)
         return tf.where(tf.math.is_finite(norm), loss, float("nan"))
+
+    def _share(self, batch: Batch, number: tf.Tensor, share: tf.Tensor, shares: int) -> list[tf.Tensor]:
+        """What every nth row adds to the batch's mean loss, and then to each gradient."""
+        for layer, seed in enumerate(self._seeds):
+            stream = self.config.seed + (layer * shares + share) * 2**31
+            seed.assign(tf.cast([stream, number * DRAWS_PER_STEP], seed.dtype))
+
+        # A share that would come short repeats the last row, with no weight.
+        size, step = tf.size(batch.start, tf.int64), XLA_ROW_STEP if self.config.xla else 1
+        rows = share + shares * tf.range(-(-size // (shares * step)) * step)
+        chosen = tf.nest.map_structure(lambda t: tf.gather(t, tf.minimum(rows, size - 1)), batch)
+        weights = tf.cast(rows < size, tf.float32) / tf.cast(size, tf.float32)
+        if not self.config.xla:
+            return self._gradients(chosen, weights)
+        with plain_kernels():
+            return tf.function(self._gradients, jit_compile=True, autograph=False)(chosen, weights)
+
+    def _gradients(self, batch: Batch, weights: tf.Tensor) -> list[tf.Tensor]:
+        with tf.GradientTape() as tape:
+            outputs = self.model(batch.inputs, training=True)
+            loss = tf.reduce_sum(training_loss(outputs, batch.start, batch.end) * weights)
+        gradients = map(tf.convert_to_tensor, tape.gradient(loss, self._weights))
+        return [loss, *(tf.reshape(g, weight.shape) for g, weight in zip(gradients, self._weights, strict=True))]
 
 
 def _optimizer(config: TrainingConfig) -> keras.optimizers.Optimizer:

@@ -4,15 +4,18 @@ import math
 import time
 from dataclasses import dataclass, field
 
+import tensorflow as tf
+
 from keras_qa.console import note
 from keras_qa.data.batches import BatchStream
-from keras_qa.errors import UserError
+from keras_qa.errors import BadSettings
 from keras_qa.storage import Path
 from keras_qa.training.checkpoint import restore_checkpoint, save_checkpoint
-from keras_qa.training.interrupts import Interrupts, Stopped
+from keras_qa.training.interrupts import Interrupts, Stopped, stop
 from keras_qa.training.learner import Learner
 from keras_qa.training.monitor import Monitor
 from keras_qa.training.schedule import Position, Schedule
+from keras_qa.training.team import Team
 from keras_qa.training.validator import Validator
 
 
@@ -23,6 +26,7 @@ class Loop:
     validator: Validator
     monitor: Monitor
     interrupts: Interrupts
+    team: Team
     checkpoint: Path
     at: Position = field(default_factory=Position)
 
@@ -33,14 +37,14 @@ class Loop:
 
     def run(self, validate_first: bool) -> Position:
         """Trains until the budget is spent. With `validate_first`, the starting weights are the ones to beat."""
-        if self.checkpoint.exists():
-            self.at = restore_checkpoint(self.checkpoint, self.learner.variables)
+        if saved := self.team.on_chief(lambda: self.checkpoint.read_bytes() if self.checkpoint.exists() else None):
+            self.at = restore_checkpoint(self.checkpoint, saved, self.learner.variables)
             note(f"Resuming at step {self.at.step}, {self.schedule.progress(self.at):.0%} done.")
         try:
             if validate_first and self.at.step == 0:
                 self._validate()
             self._train()
-            self.validator.test(self._on_validation)
+            self.team.on_chief(lambda: self.validator.test(self._on_validation))
         except Stopped:
             if self.at.step:
                 self._save()
@@ -48,10 +52,12 @@ class Loop:
             raise
         except FloatingPointError as error:
             kept = "The last good checkpoint is kept" if self.checkpoint.exists() else "No checkpoint had been written"
-            raise UserError(
+            raise BadSettings(
                 f"Training diverged at step {self.at.step}: {error} is not finite. {kept}. "
                 "Try a lower --set learning_rate=..., with another --out."
             ) from error
+        except (tf.errors.ResourceExhaustedError, MemoryError) as error:
+            raise BadSettings(f"Training ran out of memory at step {self.at.step}. {self._memory_advice()}") from error
         return self.at
 
     def _train(self) -> None:
@@ -79,9 +85,10 @@ class Loop:
             if not math.isfinite(loss):
                 raise FloatingPointError("the loss or its gradient")
             at.windows += len(batch.start)
-            self._tick()
+            # Workers must agree on the time and on stopping, or they would take different steps.
+            at.seconds, signal = self.team.highest(at.seconds + self._lap(), self.interrupts.received)
             self.monitor.trained(at, schedule.progress(at), loss, rate)
-            self.interrupts.check()
+            stop(int(signal))
             if time.monotonic() - self._saved >= 60 * schedule.config.checkpoint_minutes:
                 self._save()
             if schedule.progress(at) >= 1 or at.short != schedule.short(at):
@@ -89,21 +96,32 @@ class Loop:
         at.pool, at.batch = self.stream.pools, 0
 
     def _validate(self) -> None:
-        with self.learner.averaged():
-            validation = self.validator.validate(self._on_validation, self.at.step)
+        def validate() -> None:
+            with self.learner.averaged():
+                validation = self.validator.validate(self._on_validation, self.at.step)
+            self.monitor.validated(self.at, *validation)
+
+        self.team.on_chief(validate)
         self.at.validated_step = self.at.step
-        self.monitor.validated(self.at, *validation)
 
     def _on_validation(self, done: float) -> None:
         self.monitor.validating(self.schedule.progress(self.at), done)
-        self.interrupts.check()
+        stop(self.interrupts.received)
 
-    def _tick(self) -> None:
-        """Counts the time since the last step. Validation is part of the budget; tracing the first step is not."""
-        now = time.monotonic()
-        self.at.seconds += now - (self._ticked or now)
-        self._ticked = now
+    def _lap(self) -> float:
+        """The time since the last step. Validation is part of the budget; tracing the first step is not."""
+        before, self._ticked = self._ticked, time.monotonic()
+        return self._ticked - (before or self._ticked)
 
     def _save(self) -> None:
-        save_checkpoint(self.checkpoint, self.learner.variables, self.at)
+        if self.team.leads:
+            save_checkpoint(self.checkpoint, self.learner.variables, self.at)
         self._saved = time.monotonic()
+
+    def _memory_advice(self) -> str:
+        config = self.learner.config
+        if config.accumulation * self.learner.strategy.num_replicas_in_sync >= 2 * config.batch_size:
+            return "One window alone does not fit: lower --set windows.size=..., or choose a smaller model."
+        return (
+            f"Run it again with --set accumulation={2 * config.accumulation}: the same steps, half the rows at a time."
+        )

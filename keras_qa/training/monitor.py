@@ -13,20 +13,31 @@ from keras_qa.console import note
 from keras_qa.data.examples import Example
 from keras_qa.evaluation.scores import Scores, summary
 from keras_qa.storage import Path
+from keras_qa.training.profiler import Profiler
 from keras_qa.training.schedule import Position
 
+TENSORBOARD = "tensorboard"  # the folder in a run
 LOG_STEPS = 20
 VALIDATION_TAGS = {"nll": "NLL", "exact": "EM", "f1": "F1", "avna": "AvNA"}
 
 
 class Monitor:
-    def __init__(self, folder: Path, show: Callable[[float, str], None]) -> None:
-        self.writer = tf.summary.create_file_writer(str(folder))
+    def __init__(self, folder: Path | None, show: Callable[[float, str], None], profile: bool) -> None:
+        """Without a `folder`, it only shows progress."""
+        self.writer = tf.summary.create_file_writer(str(folder)) if folder else tf.summary.create_noop_writer()
+        self._profiler = Profiler(folder) if folder and profile else None
         self._show = show
         self._losses: collections.deque[float] = collections.deque(maxlen=LOG_STEPS)
         self._marks: collections.deque[tuple[float, int, float]] = collections.deque(maxlen=200)
 
+    def close(self) -> None:
+        if self._profiler:
+            self._profiler.close()
+        self.writer.close()
+
     def trained(self, at: Position, progress: float, loss: float, learning_rate: float) -> None:
+        if self._profiler:
+            self._profiler.stepped()
         self._losses.append(loss)
         self._marks.append((at.seconds, at.windows, progress))
         seconds, windows, advance = (now - then for now, then in zip(self._marks[-1], self._marks[0], strict=True))

@@ -1,17 +1,20 @@
 """A training run's folder: what it was started with, and whether it has finished."""
 
+import contextlib
+
 from pydantic import BaseModel, field_validator
 
-from keras_qa import storage
-from keras_qa.config.architectures import WordModelConfig
-from keras_qa.config.settings import Settings
+from keras_qa import locks, storage
+from keras_qa.config.settings import MACHINE_SETTINGS, Settings
 from keras_qa.console import note
 from keras_qa.data.manifest import PreparedData, refuse_data_folder
 from keras_qa.errors import UserError
 from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, read_info
-from keras_qa.runtime import avoid_onednn, start_tensorflow
+from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Identity, Path
+from keras_qa.training.hardware import choose_kernels
 from keras_qa.training.schedule import Position
+from keras_qa.training.team import joining_team
 
 RUN_FILE = "run.json"
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -37,37 +40,48 @@ def run_identity(source: ModelSource, settings: Settings, data: PreparedData) ->
 
 
 def _settings_identity(settings: Settings) -> Identity:
-    return settings.model_dump(exclude={"vocabulary": True, "training": {"checkpoint_minutes"}})
+    return settings.model_dump(exclude={"vocabulary": True, "training": MACHINE_SETTINGS})
 
 
-def choose_kernels(settings: Settings) -> None:
-    """A word model's shapes follow each batch's distinct words. Only oneDNN is quick in bfloat16."""
-    if isinstance(settings.model, WordModelConfig) and not settings.training.mixed_precision:
-        avoid_onednn()
-
-
-def train_model(source: ModelSource, settings: Settings, data: PreparedData, out: Path) -> ModelInfo:
-    """Starts, resumes or skips the run in `out`, and returns its best model."""
-    _check_data(source, settings, data)
+def train_model(source: ModelSource, settings: Settings, data: PreparedData, out: Path) -> ModelInfo | None:
+    """Starts, resumes or skips the run in `out`. Returns its best model, or on a worker that is not the chief, None."""
+    check_data(source, settings, data)
     record = RunRecord(identity=run_identity(source, settings, data))
-    refuse_data_folder(out)
-    with storage.locked(out):
-        checkpoint = out / CHECKPOINT_FILE
-        if checkpoint.exists() or (out / MODEL_FILE).exists():
-            if _earlier_run(out, record).finished and (out / MODEL_FILE).exists():
-                note(f"{out} is already trained with this data and these settings.")
-                return read_info(out)
+    choose_kernels(settings)
+    with joining_team() as team, contextlib.ExitStack() as held:
+
+        def open_run() -> bytes:
+            refuse_data_folder(out)
+            held.enter_context(locks.locked(out))
+            return _start_or_resume(out, record).model_dump_json().encode()
+
+        opened = RunRecord.model_validate_json(team.on_chief(open_run))
+        changed = storage.differences(opened.identity, record.identity)
+        if team.highest(len(changed))[0]:
+            raise UserError(f"The workers have different commands: {'; '.join(changed) or 'see the others'}.")
+        if opened.finished:
+            note(f"{out} is already trained with this data and these settings.")
         else:
-            storage.write_document(out / RUN_FILE, record)
+            start_tensorflow()
+            from keras_qa.training.assembly import fit
 
-        choose_kernels(settings)
-        start_tensorflow()
-        from keras_qa.training.assembly import fit
+            record.finished = fit(source, settings, data, out, out / CHECKPOINT_FILE, team)
+            team.on_chief(lambda: _finish(out, record))
+        return read_info(out) if team.leads else None
 
-        record.finished = fit(source, settings, data, out, checkpoint)
-        storage.write_document(out / RUN_FILE, record)
-        checkpoint.unlink()
-        return read_info(out)
+
+def _start_or_resume(out: Path, wanted: RunRecord) -> RunRecord:
+    has_model = (out / MODEL_FILE).exists()
+    if has_model or (out / CHECKPOINT_FILE).exists():
+        earlier = _earlier_run(out, wanted)
+        return earlier if has_model else wanted
+    storage.write_document(out / RUN_FILE, wanted)
+    return wanted
+
+
+def _finish(out: Path, record: RunRecord) -> None:
+    storage.write_document(out / RUN_FILE, record)
+    (out / CHECKPOINT_FILE).unlink()
 
 
 def _earlier_run(out: Path, wanted: RunRecord) -> RunRecord:
@@ -82,7 +96,7 @@ def _earlier_run(out: Path, wanted: RunRecord) -> RunRecord:
     return earlier
 
 
-def _check_data(source: ModelSource, settings: Settings, data: PreparedData) -> None:
+def check_data(source: ModelSource, settings: Settings, data: PreparedData) -> None:
     prepared, needed = data.manifest.identity["tokenizer"], source.tokenizer_identity(settings)
     again = f"Run `keras-qa prepare --model {source.name}` with another --out."
     fits = data.vocabulary == source.vocabulary if source.vocabulary else "fixed_vocabulary" not in prepared

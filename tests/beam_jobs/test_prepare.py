@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 from beam_jobs.holdout import stable_hash
-from beam_jobs.job import plan_job, run_job
-from keras_qa import storage
+from beam_jobs.job import run_job
+from beam_jobs.plan import plan_job
+from keras_qa import locks
 from keras_qa.config.recipe import Recipe
 from keras_qa.data.examples import Gold
 from keras_qa.data.manifest import PreparedData
@@ -137,5 +138,5 @@ def test_mistakes_on_the_command_line(tmp_path):
     assert "--vectorz" in refusal(*command, "--vectorz", "glove.txt")
     assert "Unexpected argument 'b.json'" in refusal(*command, "--dev", ROOT / "README.md", "b.json")
     assert "cannot use that --runner" in refusal(*command, "--runner=Nowhere")
-    with storage.locked(Path(tmp_path)):
+    with locks.locked(Path(tmp_path)):
         assert "Another run is writing" in refusal(*command)

@@ -1,13 +1,10 @@
-import subprocess
-import sys
-
 import numpy as np
+import pytest
 import tensorflow as tf
 
 from keras_qa.config.settings import TrainingConfig
 from keras_qa.data.batches import Batch
 from keras_qa.training.learner import Learner
-from tests.helpers import ROOT
 from tests.models.contract import batch, logits, tiny_model
 
 
@@ -49,8 +46,14 @@ def test_l2_pulls_on_a_weight_that_the_loss_does_not_reach():
     np.testing.assert_allclose(model.positions.embeddings.numpy()[-1], unused - 1e-4 * np.sign(unused), atol=1e-5)
 
 
-def test_two_devices_take_the_steps_that_one_does():
-    result = subprocess.run(
-        [sys.executable, "-m", "tests.training.two_devices"], cwd=ROOT, capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
+@pytest.mark.parametrize("preset", ["bidaf-char", "minilm"])
+def test_xla_takes_the_same_step(preset):
+    found = []
+    for xla in (False, True):
+        model, slots = tiny_model(preset, dropout=0.0), np.array([0, 2, 1], np.int32)
+        inputs = batch(model, [(2, 4), (3, 6), (2, 2)])
+        learner = Learner(model, TrainingConfig(optimizer="adadelta", xla=xla), tf.distribute.get_strategy())
+        loss = learner.step(tf.nest.map_structure(tf.constant, Batch(inputs, slots, slots)), 1.0, 0)
+        found.append([loss, *(variable.numpy() for variable in learner.variables)])
+    for plain, compiled in zip(*found, strict=True):
+        np.testing.assert_allclose(plain, compiled, rtol=1e-3, atol=1e-5)

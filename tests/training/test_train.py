@@ -1,4 +1,3 @@
-import contextlib
 import json
 import shutil
 import signal
@@ -8,27 +7,24 @@ import pytest
 import tensorflow as tf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from keras_qa import Reader, storage
-from keras_qa.training.learner import Learner
-from tests.helpers import SAMPLE, TINY, cli, disk_full_past, question, refusal, snapshot, start, succeeds, write_squad
+from keras_qa import Reader, locks, storage
+from tests.helpers import (
+    SAMPLE,
+    TINY,
+    at_step,
+    cli,
+    disk_full_past,
+    question,
+    refusal,
+    snapshot,
+    start,
+    succeeds,
+    write_squad,
+)
 
 
 def read(folder, name="model.json"):
     return json.loads((folder / name).read_text())
-
-
-@contextlib.contextmanager
-def at_step(number, action):
-    """Calls `action` during that step. What it returns, if anything, becomes the loss."""
-    step = Learner.step
-
-    def watched(self, batch, rate, current):
-        loss = step(self, batch, rate, current)
-        return (current == number and action()) or loss
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Learner, "step", watched)
-        yield
 
 
 def test_tensorboard_has_the_curves_and_the_folder_the_best_weights(model):
@@ -98,7 +94,7 @@ def test_a_repeat_does_nothing_and_a_different_run_is_refused(training, data, mo
     before, command = snapshot(model), [*training, "--out", model]
     assert "already trained" in succeeds(*command).stderr
     assert "training.seed was 0 and is now 1" in refusal(*command, "--set", "seed=1")
-    with storage.locked(storage.Path(model)):
+    with locks.locked(storage.Path(model)):
         assert "Another run is writing" in refusal(*command)
 
     other = write_squad(tmp_path / "dev.json", {"Ida rows.": [question("Who?", "Ida", 0)]})
@@ -147,3 +143,11 @@ def test_vectors_stay_frozen_and_answerable_data_trains_a_model_that_always_answ
     assert reader.graph.members[0].model.embedding.vectors.embeddings.numpy()[2:].tolist() == [[1, 2, 3], [4, 5, 6]]
     answer = reader.ask("Why?", "Rain fell.")
     assert answer.answer and answer.no_answer_probability == 0
+
+
+def test_running_out_of_memory_names_the_setting_and_the_run_resumes_with_it(training, tmp_path):
+    command = *training, "--epochs", 1, "--out", tmp_path, "--set", "checkpoint_minutes=1e-9"
+    with at_step(2, lambda: tf.ones([2**55])):
+        assert "--set accumulation=2" in refusal(*command)
+    assert "Resuming at step 2" in succeeds(*command, "--set", "accumulation=2", "--profile").stderr
+    assert list(tmp_path.glob("tensorboard/plugins/profile/*/*.xplane.pb"))

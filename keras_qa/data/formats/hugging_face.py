@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from keras_qa.data.files import read_json_lines
 from keras_qa.data.formats.rows import Row, column_name, record_row
 from keras_qa.errors import UserError
-from keras_qa.storage import Path
+from keras_qa.storage import Path, reading
 
 BATCH_ROWS = 256
 
@@ -20,7 +20,7 @@ def read_parquet(path: Path) -> Iterator[Row]:
     import pyarrow.parquet
 
     try:
-        with path.open("rb") as file:
+        with reading(path) as file:
             table = pyarrow.parquet.ParquetFile(file, buffer_size=2**20)
             columns = [name for name in table.schema_arrow.names if column_name(name)] or None
             batches = (batch.to_pylist() for batch in table.iter_batches(BATCH_ROWS, columns=columns))

@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from keras_qa import storage
+from keras_qa import locks, storage
 from keras_qa.data.alignment import align
 from keras_qa.data.examples import Example, Gold
 from keras_qa.errors import UserError
@@ -54,7 +54,7 @@ def write_report(
         question_types=analysis.QUESTION_TYPES,
         errors=_errors(examples, systems, marks),
     )
-    with storage.locked_file(path):
+    with locks.locked_file(path):
         storage.write_bytes(path, page.encode(errors="replace"))
 
 
