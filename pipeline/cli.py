@@ -6,6 +6,7 @@ from keras_qa.evaluate import evaluate
 from keras_qa.export import export
 from keras_qa.predict import predict
 from keras_qa.train import train
+from keras_qa.tune import tune
 from pipeline.ask import ask
 from pipeline.check import check
 from pipeline.models import models
@@ -13,6 +14,6 @@ from pipeline.run import run
 from serving.serve import serve
 
 app = application(
-    *(run, check, prepare, train, predict, evaluate, export, ask, serve, models),
+    *(run, check, prepare, train, tune, predict, evaluate, export, ask, serve, models),
     summary="Extractive question answering: from labelled questions to a TF Serving endpoint.",
 )
