@@ -14,7 +14,7 @@ from beam_jobs.holdout import HoldOut
 from beam_jobs.plan import Plan
 from beam_jobs.shards import WriteShards
 from keras_qa.answer import BlankAnswers
-from keras_qa.data.alignment import NOT_IN_CONTEXT, align, check_missing_answers
+from keras_qa.data.alignment import align, check_missing_answers
 from keras_qa.data.sources import read_paragraphs
 from keras_qa.text.vocabulary import Vocabulary
 
@@ -55,7 +55,7 @@ def _read(item: tuple[str, str], dev_titles: list[str], blank_answers: BlankAnsw
         summary.count("repaired", sum(entry.repaired for entry in aligned))
         summary.count("chosen", sum(entry.chosen for entry in aligned))
         answered += sum(bool(entry.question.answers) for entry in aligned)
-        missing += [entry.question.id for entry in aligned if entry.skipped == NOT_IN_CONTEXT]
+        missing += [entry.question.id for entry in aligned if entry.lost_its_answer]
         for entry in aligned:
             if entry.skipped:
                 yield beam.pvalue.TaggedOutput(SKIPPED, summary.skip(entry.skipped, entry.question.id, split))

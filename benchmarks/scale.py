@@ -8,9 +8,9 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 from keras_qa.data.files import read_json
+from keras_qa.storage import Path
 
 
 def measure(*arguments: object) -> dict[str, float]:

@@ -24,10 +24,10 @@ def evaluate(
 ) -> None:
     """Score a model, or a file of predictions, on labelled questions."""
     from keras_qa.data.sources import labelled_examples, locate, read_paragraphs
-    from keras_qa.evaluation.predictions import read_predictions, require_distinct
+    from keras_qa.evaluation.predictions import require_distinct
     from keras_qa.evaluation.report import page
-    from keras_qa.evaluation.scores import score, table
-    from keras_qa.evaluation.systems import System, assess_systems
+    from keras_qa.evaluation.scores import table
+    from keras_qa.evaluation.systems import assess_systems, recorded_system
     from keras_qa.inference.sources import find_voters
     from keras_qa.storage import Path
 
@@ -38,10 +38,8 @@ def evaluate(
     paragraphs = list(read_paragraphs(locate(source), blank_answers=blank_answers))
     examples = labelled_examples(source, paragraphs)
     if predictions is not None:
-        questions = [example.question for example in examples]
-        require_distinct((question.id for question in questions), source)
-        answers = list(map(read_predictions(Path(predictions)).get, (question.id for question in questions)))
-        systems = [System(Path(predictions).name, score(questions, answers), answers)]
+        require_distinct((example.question.id for example in examples), source)
+        systems = [recorded_system(Path(predictions), examples)]
     else:
         systems = assess_systems(find_voters(models), examples)
 

@@ -1,5 +1,6 @@
 """Opening users' files, compressed or not."""
 
+import codecs
 import contextlib
 import gzip
 import json
@@ -30,12 +31,20 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
                 file = stack.enter_context(gzip.open(file))
             elif path.suffix.lower() == ".zip":
                 archive = stack.enter_context(zipfile.ZipFile(file))
-                if len(names := archive.namelist()) != 1:
+                names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX/" not in name]
+                if len(names) != 1:
                     raise UserError(f"{path} holds {len(names)} files. Unpack it and name the one to read.")
-                file = stack.enter_context(archive.open(names[0]))
+                file = stack.enter_context(_member(archive, names[0]))
             yield file
         except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise UserError(f"{path} cannot be unpacked: {error}") from error
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    try:
+        return archive.open(name)
+    except RuntimeError as error:  # a password, or a method that Python lacks
+        raise zipfile.BadZipFile(error) from error
 
 
 def read_json(path: Path) -> Any:
@@ -52,6 +61,8 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each value and its line's number."""
     with open_binary(path) as file:
         for number, line in enumerate(file, start=1):
+            if number == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise UserError(f"{path} is UTF-16 text. Save the file as UTF-8.")
             if line.strip():
                 yield number, _parse_json(line.rstrip(), path, number)
 
@@ -73,5 +84,5 @@ def _parse_json(content: bytes | bytearray, path: Path, first_line: int = 1) -> 
     except UnicodeDecodeError as error:
         line = first_line + content.count(b"\n", 0, error.start)
         raise UserError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
-    except RecursionError as error:
-        raise UserError(f"{path}: the JSON is nested too deeply.") from error
+    except (RecursionError, ValueError) as error:
+        raise UserError(f"{path}: the JSON is nested too deeply, or has an endless number.") from error

@@ -9,7 +9,7 @@ from keras_qa.console import note
 from keras_qa.data import hub
 from keras_qa.data.examples import Example, Paragraph, examples_of
 from keras_qa.data.files import kind_of
-from keras_qa.data.formats import hugging_face, tables, tfds
+from keras_qa.data.formats import hugging_face, tables, tfds, workbooks
 from keras_qa.data.formats.json_files import read_json_file
 from keras_qa.data.formats.rows import paragraphs_of
 from keras_qa.errors import UserError
@@ -21,7 +21,7 @@ ROW_READERS = {
     ".parquet": hugging_face.read_parquet,
     ".csv": tables.read_delimited,
     ".tsv": tables.read_delimited,
-    ".xlsx": tables.read_workbook,
+    ".xlsx": workbooks.read_workbook,
 }
 
 

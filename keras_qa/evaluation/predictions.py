@@ -4,14 +4,18 @@ import contextlib
 import csv
 import dataclasses
 import io
+import itertools
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from pydantic import BaseModel, ValidationError
+
 from keras_qa import storage
 from keras_qa.answer import OK, Answer
+from keras_qa.config.base import Share
 from keras_qa.data.files import kind_of, open_binary, read_json, read_json_lines
 from keras_qa.errors import UserError
 from keras_qa.storage import Path
@@ -20,6 +24,12 @@ LINES, TABLE, OFFICIAL = ".jsonl", ".csv", ".json"
 COLUMNS = ["id", *(field.name for field in dataclasses.fields(Answer))]
 
 _FORMULA = re.compile(r"'*\s*[=+@\t\r-]")
+
+
+class Prediction(BaseModel):
+    answer: str
+    start: int | None = None
+    confidence: Share | None = None
 
 
 def write_predictions(path: Path, predictions: Iterable[tuple[str, Answer]]) -> None:
@@ -38,16 +48,23 @@ def write_predictions(path: Path, predictions: Iterable[tuple[str, Answer]]) -> 
             file.writelines(json.dumps({"id": name, **dataclasses.asdict(row)}) + "\n" for name, row in predictions)
 
 
-def read_predictions(path: Path) -> dict[str, str]:
-    """Each id's answer. A refused row is no prediction, and least of all a right abstention."""
+def read_predictions(path: Path) -> dict[str, Prediction]:
+    """By id. A refused row is no prediction, and least of all a right abstention."""
     if kind_of(path) not in (LINES, TABLE):
         answers = read_json(path)
         if not isinstance(answers, dict) or not all(isinstance(answer, str) for answer in answers.values()):
             raise UserError(f'{path} should map each id to its answer\'s text, or to "" for no answer.')
-        return answers
+        return {name: Prediction(answer=answer) for name, answer in answers.items()}
     rows = list(_rows(path))
     require_distinct((str(row["id"]) for row in rows), str(path))
-    return {str(row["id"]): row["answer"] for row in rows if row.get("status", OK) == OK}
+    return {str(row["id"]): _prediction(row) for row in rows if row.get("status", OK) == OK}
+
+
+def _prediction(row: dict[str, Any]) -> Prediction:
+    try:
+        return Prediction.model_validate(row)
+    except ValidationError:  # another tool's columns of these names; the scores need only the answer
+        return Prediction(answer=row["answer"])
 
 
 def require_replaceable(path: Path, ids: Iterable[str]) -> None:
@@ -76,10 +93,13 @@ def _as_text(cell: object) -> object:
 
 def _table_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     with open_binary(path) as file:
-        table = csv.DictReader(io.TextIOWrapper(file, "utf-8-sig", newline=""))
-        try:
+        lines = io.TextIOWrapper(file, "utf-8-sig", newline="")
+        try:  # a spreadsheet may have saved it again
+            header = lines.readline().lower()
+            table = csv.DictReader(itertools.chain([header], lines), delimiter=max(",;", key=header.count))
             for row in table:
-                yield table.line_num, {k: v[1:] if _as_text(str(v)[1:]) == v else v for k, v in row.items()}
+                if any(row.values()):
+                    yield table.line_num, {k: v[1:] if _as_text(str(v)[1:]) == v else v for k, v in row.items()}
         except (UnicodeDecodeError, csv.Error) as error:
             raise UserError(f"{path} is not CSV in UTF-8: {error}") from error
 

@@ -1,5 +1,6 @@
 """What `evaluate` scores: models, their vote, or a file of predictions."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,14 +8,17 @@ import numpy as np
 
 from keras_qa.answer import OK
 from keras_qa.data.examples import Example
-from keras_qa.evaluation.scores import Scores, mark
+from keras_qa.evaluation.fitting import calibration_error
+from keras_qa.evaluation.predictions import read_predictions
+from keras_qa.evaluation.scores import Scores, mark, score
 from keras_qa.inference.folder import ModelSource
 from keras_qa.runtime import start_tensorflow
+from keras_qa.storage import Path
 
 
 @dataclass(frozen=True)
 class System:
-    """Each list and array has one entry a question. A file of predictions has only `predictions`."""
+    """Each list and array has one entry a question. A file of predictions may have only `predictions`."""
 
     name: str
     scores: Scores
@@ -28,6 +32,19 @@ class System:
     def marks(self, examples: Sequence[Example]) -> np.ndarray:
         """[questions, 3]: exact, F1 and AvNA."""
         return np.array([mark(e.question, text) for e, text in zip(examples, self.predictions, strict=True)], float)
+
+
+def recorded_system(path: Path, examples: Sequence[Example]) -> System:
+    """A file of predictions, with its offsets and confidences if every row has them."""
+    by_id = read_predictions(path)
+    rows = [by_id.get(example.question.id) for example in examples]
+    answers = [row.answer if row else None for row in rows]
+    system = System(path.name, score([example.question for example in examples], answers), answers)
+    if not by_id or any(row.start is None or row.confidence is None for row in by_id.values()):
+        return system
+    starts, confidence = zip(*((row.start, row.confidence) if row else (-1, 0.0) for row in rows), strict=True)
+    scores = system.scores | {"ece": calibration_error(np.array(confidence), system.marks(examples)[:, 0])}
+    return dataclasses.replace(system, scores=scores, starts=starts, confidence=np.array(confidence))
 
 
 def assess_systems(sources: Sequence[ModelSource], examples: Sequence[Example]) -> list[System]:

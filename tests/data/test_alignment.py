@@ -45,3 +45,20 @@ def test_without_an_offset_the_whole_word_nearest_to_the_question_s_words_wins(a
 def test_white_space_that_changed_in_copying_is_no_obstacle():
     aligned = align(Question("1", "Who?", (Gold("Ida Berg Lind", None),)), "So Ida\u00a0Berg\r\nLind rows.")
     assert aligned.question.answers == (Gold("Ida\u00a0Berg\r\nLind", 3),)
+
+
+@pytest.mark.parametrize(
+    ("typed", "context", "found"),
+    [
+        ("no", "Nobody knows.", None),
+        ("12", "In 2012.", None),
+        ("12", "It is 12km.", Gold("12", 6)),
+        ("京", "他住在北京市", Gold("京", 4)),
+        ("ida's boat", "So Ida’s boat.", Gold("Ida’s boat", 3)),
+        ("Zoe\u0308", "So Zoë rows.", Gold("Zoë", 3)),
+        ("Bo", "Boats, and bo.", Gold("bo", 11)),
+    ],
+)
+def test_a_typed_answer_is_found_however_it_is_spelt_but_never_inside_a_word(typed, context, found):
+    aligned = align(Question("1", "Who?", (Gold(typed, None),)), context)
+    assert (None if aligned.skipped else aligned.question.answers[0]) == found

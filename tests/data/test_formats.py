@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import json
+import zipfile
 
 import openpyxl
 import pyarrow
@@ -52,7 +53,14 @@ def delimited(rows, encoding="utf-8", **dialect):
     return text.getvalue().encode(encoding)
 
 
-def workbook(*sheets):
+def zipped(members):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def workbook(*sheets, edit=lambda sheet: None):
     book = openpyxl.Workbook()
     for rows in sheets:
         sheet = book.create_sheet()
@@ -60,6 +68,7 @@ def workbook(*sheets):
             sheet.append(row)
         for cell in (cell for row in sheet.rows for cell in row if cell.value == "25%"):
             cell.value, cell.number_format = 0.25, "0%"
+        edit(sheet)
     book.save(content := io.BytesIO())
     return content.getvalue()
 
@@ -88,11 +97,15 @@ SAVED = {
     "marked.csv": delimited(UNTIDY, "utf-8-sig", quoting=csv.QUOTE_ALL),
     "pandas.csv": delimited([["", *TABLE[0]], [0, *TABLE[1][:3], 12.0, 23.0, 0], *([9, *row] for row in TABLE[2:])]),
     "packed.tsv.gz": gzip.compress(delimited(TABLE, delimiter="\t")),
-    "book.xlsx": workbook([["Notes"]], UNTIDY),
+    "book.xlsx": workbook([["Notes"]], UNTIDY, TABLE[:1]),
     "rows.jsonl": b"\xef\xbb\xbf" + LINES.replace(b"\n", b"\r\n\r\n"),
     "lines.json": LINES,
     "list.json": json.dumps(RECORDS).encode(),
     "rows.parquet": parquet(RECORDS),
+    "flattened.parquet": parquet(
+        [{f"answers.{k}": v for k, v in r.pop("answers").items()} | r for r in map(dict, RECORDS)]
+    ),
+    "finder.csv.zip": zipped({"q/": b"", "q/q.csv": delimited(TABLE), "__MACOSX/._q.csv": b"?"}),
     "label-studio.json": json.dumps(TASKS).encode(),
 }
 
@@ -110,6 +123,54 @@ def test_each_way_of_saving_gives_the_same_questions(tmp_path, name):
 def test_cancelled_and_untouched_tasks_have_no_label(tmp_path):
     tasks = [task(1, "Who?"), task(2, "Who?", span(0, 3) | {"was_cancelled": True})]
     assert [q.answers for q in read(tmp_path, "t.json", json.dumps(tasks).encode())[0].questions] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("value", "answers"),
+    [
+        ({"start": 9, "end": 11, "text": "Bo"}, (Gold("Bo", 5),)),  # in UTF-16 units
+        ({"start": 12, "end": 19, "text": "Bo\\nBerg"}, (Gold("Bo\nBerg", 12),)),
+        ({"text": ["Berg"]}, (Gold("Berg", None),)),
+        ({"choices": ["No answer"]}, ()),
+        ({"choices": ["Bad question"]}, None),
+    ],
+)
+def test_each_kind_of_label_studio_result(tmp_path, value, answers):
+    tasks = [
+        {
+            "data": {"question": "Who?", "Text": "🐝🐝🐝🐝 Bo met Bo\nBerg."},
+            "annotations": [{"result": [{"value": value}]}],
+        }
+    ]
+    assert read(tmp_path, "t.json", json.dumps(tasks).encode())[0].questions[0].answers == answers
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (5.5, '"$"#,##0.00_);[Red]\\("$"#,##0.00\\)', "$5.50"),
+        (1200, "#,##0", "1,200"),
+        (7, "000", "007"),
+        (0.125, "0.00%", "12.50%"),
+        (25, '0"%"', "25%"),
+        (-3, "0\\ [$€-407]", "-3 €"),
+        (1e-3, "General", "0.001"),
+    ],
+)
+def test_a_workbook_s_numbers_and_merged_cells_are_read_as_shown(tmp_path, value, number_format, shown):
+    def edit(sheet):
+        sheet["C3"].number_format = number_format
+        sheet.merge_cells("B2:B3")
+
+    rows = [["question", "context", "answer"], ["Who?", "Ida_x000D_\npaid.", "Ida"], ["What?", None, value, "a note"]]
+    (paragraph,) = read(tmp_path, "q.xlsx", workbook(rows, edit=edit))
+    assert (paragraph.context, paragraph.questions[1].answers[0].text) == ("Ida\r\npaid.", shown)
+
+
+def test_in_an_unquoted_tsv_a_quote_is_a_character(tmp_path):
+    contexts = '"We row, said Ida.', '"Ida" rows.', 'Ida is 12"'
+    content = "question\tcontext\tanswer\n" + "".join(f"Who?\t{context}\tIda\n" for context in contexts)
+    assert tuple(paragraph.context for paragraph in read(tmp_path, "q.tsv", content.encode())) == contexts
 
 
 @pytest.mark.parametrize(("meaning", "answers"), [("unanswerable", ()), ("unlabelled", None)])
@@ -130,6 +191,10 @@ BROKEN = [
     ("q.csv", delimited([TABLE[0], [1, "Who?", "Ida", "Ida", 0, "yes"]]), "row 2: it has an answer, yet"),
     ("q.xlsx", workbook([TABLE[0], [1, "When?", "On 1 May.", datetime.date(1990, 5, 1)]]), "row 2: .* datetime"),
     ("q.xlsx", workbook(TABLE, TABLE), "several sheets"),
+    ("q.xlsx", workbook([TABLE[0], [1, "Who?", "Ida rows.", "=LEFT(C2,3)"]]), "row 2: a formula"),
+    ("q.csv", delimited([TABLE[0], [1, "Who?", "Ida", {"text": ["Ida"]}]]), "row 2: .*JSON Lines or Parquet"),
+    ("q.jsonl", LINES.decode().encode("utf-16"), "UTF-16"),
+    ("q.json", b'{"question": {"0": "Who?"}, "context": {"0": "Ida"}}', "orient"),
     ("q.xlsx", HEADER, "not an xlsx"),
     ("q.jsonl", LINES + b'{"question": "Who?"}', "line 4: it has no context"),
     ("q.parquet", parquet(RECORDS)[:-9], "not a whole Parquet"),
@@ -159,7 +224,8 @@ RECORD = st.fixed_dictionaries({"question": JSON, "context": st.text("ab 1"), "a
 
 
 @given(
-    st.tuples(st.just("q.csv"), st.text('ab ,;"\n\r\0é').map(lambda text: HEADER + text.encode()))
+    st.tuples(st.just("q.tsv"), st.text('ab \t"\n').map(lambda text: HEADER.replace(b",", b"\t") + text.encode()))
+    | st.tuples(st.just("q.csv"), st.text('ab ,;"\n\r\0é').map(lambda text: HEADER + text.encode()))
     | st.tuples(st.just("q.jsonl"), RECORD.map(lambda record: json.dumps(record).encode()))
     | st.tuples(st.sampled_from(["q.json", "q.tsv", "q.xlsx", "q.parquet", "q.csv.gz"]), st.binary())
 )
@@ -173,3 +239,24 @@ def test_any_file_gives_true_slices_or_a_clear_error(tmp_path_factory, file):
         for aligned in (align(question, context) for question in questions):
             if aligned.question.answers and not aligned.skipped:
                 assert context[slice(*aligned.question.span)] == aligned.question.answers[0].text
+
+
+@given(
+    st.text(),
+    st.text(min_size=1).filter(str.strip),
+    st.text(),
+    st.sampled_from(["q.csv", "q.tsv", "q.jsonl", "q.json", "q.parquet"]),
+)
+def test_any_text_comes_back_untouched_with_its_answer_in_place(tmp_path_factory, before, answer, after, name):
+    context = f"x{before}{answer}{after}"
+    record = {"question": "Who?", "context": context, "answer": answer, "answer_start": 1 + len(before)}
+    content = {
+        "q.csv": delimited([record, record.values()]),
+        "q.tsv": delimited([record, record.values()], delimiter="\t"),
+        "q.jsonl": json.dumps(record).encode(),
+        "q.json": json.dumps([record]).encode(),
+        "q.parquet": parquet([record]),
+    }
+    (paragraph,) = read(tmp_path_factory.getbasetemp(), name, content[name])
+    start, end = align(paragraph.questions[0], paragraph.context).question.span
+    assert paragraph.context == context and context[start:end] == answer.strip() and start > len(before)

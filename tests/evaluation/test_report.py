@@ -23,10 +23,22 @@ def test_intervals_resample_whole_articles_alike_for_every_system():
     right = np.broadcast_to((np.arange(400) < 200)[:, None], (2, 400, 3)).astype(float)
     spreads = []
     for size in (1, 40):
-        samples, articles = analysis.resampled(right, examples, {f"{n}": f"T{n // size}" for n in range(400)})
+        samples, articles, _ = analysis.resampled(right, examples, {f"{n}": f"T{n // size}" for n in range(400)})
         assert articles == 400 // size and (samples[:, 0] == samples[:, 1]).all()
         spreads.append(samples[:, 0, 1].std())
     assert spreads == pytest.approx([50 / 400**0.5, 50 / 10**0.5], rel=0.1)
+
+
+@pytest.mark.parametrize(("titles", "said"), [("ABCDEE", "5 articles"), ("AAABBB", "6 contexts"), ("AB", "too few")])
+def test_the_page_says_what_was_resampled_and_uses_a_file_s_confidences(tmp_path, titles, said):
+    asked = write_squad(tmp_path / "q.json", {f"{n}": [question(f"{n}")] for n in range(len(titles))}, titles)
+    (tmp_path / "p.csv").write_text("ID;Answer;start;confidence\n;;;\n" + "".join(f"{n};;-1;0.75\n" for n in range(6)))
+    printed = succeeds(
+        "evaluate", "--input", asked, "--predictions", tmp_path / "p.csv", "--json", "--report", tmp_path / "r.html"
+    )
+    assert json.loads(printed.stdout)["ece"] == 0.25
+    page = (tmp_path / "r.html").read_text()
+    assert said in page and ("100.0 to 100.0" in page) == (said != "too few")
 
 
 def test_the_threshold_curve_and_the_table_of_abstentions():

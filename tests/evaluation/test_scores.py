@@ -94,4 +94,4 @@ def test_a_cell_that_looks_like_a_formula_stays_text_and_reads_back(tmp_path):
     path = Path(tmp_path / "p.csv")
     write_predictions(path, [(name, Answer(text, -1, -1, 1, 0, "ok")) for name, text in answers.items()])
     assert path.read_bytes().decode("utf-8-sig").splitlines()[1] == "'=1+1,'=SUM(A1),-1,-1,1,0,ok"
-    assert read_predictions(path) == answers
+    assert {name: row.answer for name, row in read_predictions(path).items()} == answers

@@ -53,6 +53,22 @@ def test_a_span_in_two_windows_is_one_candidate(oracle):
     assert confidences == sorted(confidences, reverse=True) and sum(confidences) <= 1 + 1e-6
 
 
+def test_top_k_is_distinct_and_sorted(reader):
+    candidates = reader.candidates("Who built the mill?", "Rui Costa built the mill.", top_k=5)
+    confidences = [candidate.confidence for candidate in candidates]
+    assert len({(candidate.start, candidate.end) for candidate in candidates}) == 5
+    assert confidences == sorted(confidences, reverse=True) and confidences[0] <= 1
+
+
+@pytest.mark.parametrize("context", ["Ida rows.", "Is it up?"])
+def test_short_words_score_alike_alone_and_beside_300(reader, context):
+    alone, beside = (
+        reader.read([("Is it up?", context), *others]) for others in ([], [("And then?", "afterwards " * 300)])
+    )
+    assert tf.math.is_finite(alone.score).numpy().all()
+    assert beside.score.numpy()[0] == pytest.approx(alone.score.numpy()[0], abs=1e-4)
+
+
 def test_a_bad_row_gets_a_status_and_changes_no_other(reader):
     bad = [("Who?", ""), ("Who?", "  \n"), ("", "Text."), ("word " * 500, "Text."), ("Who?", "a\ud800b")]
     *refused, good, _ = reader.ask_many([*bad, GOOD, ("And?", "Rain fell. " * 300)])

@@ -23,6 +23,7 @@ def gradients(model):
     with tf.GradientTape() as tape:
         outputs = model(batch(model, [(2, 2), (4, 9)]), training=True)
         loss = tf.reduce_sum(training_loss(outputs, np.array([0, 3]), np.array([0, 5])))
+    assert np.isfinite(loss)
     return [tf.convert_to_tensor(gradient).numpy() for gradient in tape.gradient(loss, model.trainable_weights)]
 
 

@@ -26,5 +26,5 @@ def read_parquet(path: Path) -> Iterator[Row]:
             batches = (batch.to_pylist() for batch in table.iter_batches(BATCH_ROWS, columns=columns))
             for number, record in enumerate(itertools.chain.from_iterable(batches), start=1):
                 yield record_row(f"{path}, row {number}", record)
-    except pyarrow.ArrowException as error:
+    except (pyarrow.ArrowException, OSError) as error:
         raise UserError(f"{path} is not a whole Parquet file: {error}") from error

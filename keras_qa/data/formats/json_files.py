@@ -27,6 +27,8 @@ def read_json_file(path: Path, blank_answers: BlankAnswers | None) -> Iterator[P
     first = entries[0] if entries and isinstance(entries[0], dict) else {}
     if isinstance(first.get("data"), dict):
         return paragraphs_of(read_tasks(entries, path), blank_answers)
+    if "annotation_id" in first:
+        raise UserError(f"{path} is Label Studio's JSON-MIN, which leaves out too much. Export the project as JSON.")
     if _is_row(first):
         rows = (record_row(f"{path}, row {number}", entry) for number, entry in enumerate(entries, start=1))
         return paragraphs_of(rows, blank_answers)

@@ -1,5 +1,6 @@
 """Files with one question a row, whatever holds the rows: a table, JSON Lines or Parquet."""
 
+import functools
 import itertools
 import math
 import re
@@ -11,14 +12,15 @@ from keras_qa.data.examples import Gold, Paragraph, Question
 from keras_qa.errors import UserError
 
 GROUP_ROWS = 256  # a paragraph holds at most this many, so that any file streams
+LONGEST_HEADING = 100
 
 SPELLINGS = {
     "id": ("id", "qid", "question_id"),
     "title": ("title",),
     "question": ("question",),
     "context": ("context",),
-    "answer": ("answer", "answers", "answer_text"),
-    "answer_start": ("answer_start",),
+    "answer": ("answer", "answers", "answer_text", "answers.text"),
+    "answer_start": ("answer_start", "answers.answer_start"),
     "is_impossible": ("is_impossible", "impossible", "unanswerable"),
     "answerable": ("answerable", "is_answerable", "has_answer"),
 }
@@ -26,6 +28,7 @@ _COLUMNS = {spelling.replace("_", ""): name for name, spellings in SPELLINGS.ite
 _FLAGS = dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "0.0"), False
 )
+_PRINTED = re.compile(r"\[?\{'(text|answer_start)': ")
 
 
 class Row(NamedTuple):
@@ -39,7 +42,13 @@ class BadRow(ValueError):
 
 def column_name(heading: object) -> str | None:
     """Our name for a column, in any letter case and spacing."""
-    return _COLUMNS.get(re.sub(r"[\s_\ufeff-]+", "", str(heading).lower()))
+    text = str(heading)
+    return _column_name(text) if len(text) <= LONGEST_HEADING else None
+
+
+@functools.lru_cache(maxsize=256)
+def _column_name(heading: str) -> str | None:
+    return _COLUMNS.get(re.sub(r"[\s_\ufeff-]+", "", heading.lower()))
 
 
 def named_row(place: str, cells: Iterable[tuple[object, Any]]) -> Row:
@@ -82,6 +91,8 @@ def _answers(cells: Mapping[str, Any], context: str, blank_answers: BlankAnswers
     golds = tuple(_as_in(context, gold) for gold in _golds(given, cells.get("answer_start")) if gold.text.strip())
     impossible = _flag(cells, "is_impossible")
     if (answerable := _flag(cells, "answerable")) is not None:
+        if impossible == answerable:
+            raise BadRow("its is_impossible and answerable disagree. Remove one of them.")
         impossible = not answerable
     if golds and impossible:
         raise BadRow("it has an answer, yet is marked as having none. Remove one of them.")
@@ -105,9 +116,11 @@ def _golds(answer: Any, start: Any) -> list[Gold]:
         if "text" not in answer:
             raise BadRow('its answers have no "text".')
         return _golds(answer["text"], answer.get("answer_start", answer.get("start")))
+    if isinstance(answer, str) and _PRINTED.match(answer):
+        raise BadRow("its answer is a printed Python object. Save the data set as JSON Lines or Parquet.")
     if not isinstance(answer, list):
         return [Gold(_text(answer, "answer"), _offset(start))]
-    starts = start if isinstance(start, list) and start else [None] * len(answer)
+    starts = (start or [None] * len(answer)) if isinstance(start, list) else [start] * len(answer)
     if len(starts) != len(answer):
         raise BadRow(f"it has {len(answer)} answers and {len(starts)} offsets.")
     return [gold for pair in zip(answer, starts, strict=True) for gold in _golds(*pair)]
@@ -129,6 +142,8 @@ def _text(value: Any, name: str) -> str:
             return f"{value:.15g}"
         case str() | int():
             return str(value)
+        case dict() if name == "question":
+            raise BadRow('it holds whole columns. In pandas, save with to_json(orient="records").')
     raise BadRow(f"its {name} is stored as a {type(value).__name__}, not as text. Store it as it is written.")
 
 

@@ -1,21 +1,24 @@
-"""CSV, TSV and xlsx. The header is the first row that names a question and a context column."""
+"""CSV and TSV. In any table, the header is the first row that names a question and a context column."""
 
 import csv
 import io
 import itertools
-import zipfile
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from keras_qa.data.files import check_size, open_binary
+from keras_qa.data.files import open_binary
 from keras_qa.data.formats.rows import Row, column_name, named_row
 from keras_qa.errors import UserError
 from keras_qa.storage import Path
 
 HEADER_ROWS = 50  # how far down the header may be
 DELIMITERS = ",;\t|"
-MAX_WORKBOOK_BYTES = 200 * 10**6
+TEXT_COLUMNS = "question", "context", "answer"
 NO_HEADER = "has no header row with the columns question and context. Give your columns those headings"
+
+_OPEN_QUOTE = re.compile(r'"(?:[^"]|"")*+')
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 csv.field_size_limit(2**31 - 1)
 
@@ -25,52 +28,41 @@ def read_delimited(path: Path) -> Iterator[Row]:
         lines = _checked(io.TextIOWrapper(binary, "utf-8-sig", errors="surrogateescape", newline=""), path)
         for number, line in enumerate(itertools.islice(lines, HEADER_ROWS), start=1):
             for delimiter in DELIMITERS:
-                if _is_header(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])):
-                    spaced = f"{delimiter} " in line and delimiter != "\t"
-                    table = csv.reader(
-                        itertools.chain([line], lines), delimiter=delimiter, strict=True, skipinitialspace=spaced
-                    )
-                    yield from _rows(str(path), _numbered(table, number, path))
+                if is_header(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])):
+                    table = _split(itertools.chain([line], lines), line, delimiter)
+                    yield from table_rows(str(path), _numbered(table, number, path))
                     return
     raise UserError(f"{path} {NO_HEADER}.")
 
 
-def read_workbook(path: Path) -> Iterator[Row]:
-    import openpyxl
-
-    check_size(path, path.stat().length, MAX_WORKBOOK_BYTES)
-    try:
-        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
-        raise UserError(f"{path} is not an xlsx workbook: {error}") from error
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # some programs state a wrong size, which would cut rows off
-    sheets = [s for s in book.worksheets if any(map(_is_header, itertools.islice(s.values, HEADER_ROWS)))]
-    if len(sheets) != 1:
-        names = ", ".join(repr(sheet.title) for sheet in sheets)
-        raise UserError(
-            f"{path} has questions on several sheets ({names}). Keep one." if sheets else f"{path} {NO_HEADER}."
-        )
-    cells = enumerate(([_shown(cell) for cell in row] for row in sheets[0].rows), start=1)
-    yield from _rows(str(path), itertools.dropwhile(lambda row: not _is_header(row[1]), cells))
+def _split(lines: Iterator[str], header: str, delimiter: str) -> Iterator[list[str]]:
+    if delimiter != "\t":
+        yield from csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=f"{delimiter} " in header)
+        return
+    for line in lines:  # some programs quote a TSV's cells; in others' a quote is just a character
+        cells = line.rstrip("\r\n").split("\t")
+        if len(cells) == header.count("\t") + 1 and not _OPEN_QUOTE.fullmatch(cells[-1]):
+            yield [quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(cell)) else cell for cell in cells]
+        else:
+            yield next(csv.reader(itertools.chain([line], lines), delimiter="\t", strict=True))
 
 
-def _is_header(cells: Sequence[Any]) -> bool:
+def is_header(cells: Sequence[Any]) -> bool:
     return {"question", "context"} <= set(map(column_name, cells))
 
 
-def _rows(name: str, numbered: Iterator[tuple[int, Sequence[Any]]]) -> Iterator[Row]:
+def table_rows(name: str, numbered: Iterator[tuple[int, Sequence[Any]]]) -> Iterator[Row]:
     """The first of `numbered` is the header. Repeats of it, and rows with none of the three texts, are passed over."""
     _, header = next(numbered)
     for number, cells in numbered:
         filled = [column for column, cell in enumerate(cells) if cell is not None and str(cell).strip()]
-        if filled and not _is_header(cells):
+        if filled and not is_header(cells):
             if filled[-1] >= len(header):
                 raise UserError(
                     f"{name}, row {number}: it has {filled[-1] + 1} cells, and the header has {len(header)}. "
                     "Give each column a heading, and put quotes around text that holds the separator."
                 )
-            if any(column_name(header[column]) in ("question", "context", "answer") for column in filled):
+            if any(column_name(header[column]) in TEXT_COLUMNS for column in filled):
                 yield named_row(f"{name}, row {number}", itertools.zip_longest(header, cells[: len(header)]))
 
 
@@ -90,9 +82,3 @@ def _numbered(table: Iterable[list[str]], first: int, path: Path) -> Iterator[tu
             yield number, cells
     except csv.Error as error:
         raise UserError(f"{path}, row {number + 1}: its quotes do not pair up ({error}).") from error
-
-
-def _shown(cell: Any) -> Any:
-    """A spreadsheet stores a typed 25% as 0.25."""
-    is_share = type(cell.value) in (int, float) and "%" in cell.number_format
-    return f"{100 * cell.value:.12g}%" if is_share else cell.value

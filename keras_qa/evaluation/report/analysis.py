@@ -13,7 +13,7 @@ from keras_qa.evaluation.scores import mark
 from keras_qa.evaluation.systems import System
 
 RESAMPLES = 1_000
-MIN_TITLES = 10  # with fewer, each context counts as an article
+MIN_UNITS = 5  # resampling fewer articles, or contexts, says nothing
 MIN_BIN = 5  # questions, for a point of the reliability diagram
 QUESTION_TYPES = ("who", "what", "when", "where", "why", "how", "which", "other")
 CONTEXT_WORDS = {0: "under 100", 100: "100 to 199", 200: "200 to 399", 400: "400 to 1,999", 2_000: "2,000 or more"}
@@ -34,12 +34,18 @@ def question_type(question: str) -> str:
     return (match[1] or match[2]) if match else "other"
 
 
-def resampled(marks: np.ndarray, examples: Sequence[Example], titles: Mapping[str, str]) -> tuple[np.ndarray, int]:
-    """Scores [resamples, systems, 3] on articles drawn with replacement, and the number of articles.
+class Resampled(NamedTuple):
+    scores: np.ndarray  # [resamples, systems, 3]
+    units: int
+    unit: str
+
+
+def resampled(marks: np.ndarray, examples: Sequence[Example], titles: Mapping[str, str]) -> Resampled:
+    """Scores on articles drawn with replacement, or on contexts if there are few titles.
 
     Questions on one article are not independent. All systems get the same draws, so their differences are paired.
     """
-    by_title = len(set(titles.values()) - {""}) >= MIN_TITLES
+    by_title = len(set(titles.values()) - {""}) >= MIN_UNITS
     numbers: dict[str, int] = {}
     keys = ((by_title and titles[context]) or context for _, context in examples)
     article = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
@@ -47,7 +53,8 @@ def resampled(marks: np.ndarray, examples: Sequence[Example], titles: Mapping[st
     np.add.at(sums, article, marks.swapaxes(0, 1))
     random = np.random.default_rng(0)
     draws = (random.integers(len(numbers), size=len(numbers)) for _ in range(RESAMPLES))
-    return np.array([100 * sums[drawn].sum(axis=0) / sizes[drawn].sum() for drawn in draws]), len(numbers)
+    scores = np.array([100 * sums[drawn].sum(axis=0) / sizes[drawn].sum() for drawn in draws])
+    return Resampled(scores, len(numbers), "article" if by_title else "context")
 
 
 def breakdowns(marks: np.ndarray, examples: Sequence[Example]) -> dict[str, list[Group]]:

@@ -1,5 +1,6 @@
 """Fills the report's template."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -30,7 +31,7 @@ def write_report(
 ) -> None:
     """`titles` has each context's."""
     marks = np.stack([system.marks(examples) for system in systems])
-    samples, articles = analysis.resampled(marks, examples, titles)
+    samples, units, unit = analysis.resampled(marks, examples, titles)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     page = templates.get_template(
@@ -38,7 +39,9 @@ def write_report(
     ).render(
         source=Path(source).name,
         questions=len(examples),
-        articles=articles,
+        units=units,
+        unit=unit,
+        has_intervals=units >= analysis.MIN_UNITS,
         systems=systems,
         means=100 * marks.mean(axis=1),
         intervals=np.percentile(samples, [2.5, 97.5], axis=0).transpose(1, 2, 0),  # [systems, 3, low or high]
@@ -72,7 +75,7 @@ def _errors(examples: Sequence[Example], systems: Sequence[System], marks: np.nd
         answers = []
         for system, (exact, f1, _) in zip(systems, marks[:, row], strict=True):
             text = system.predictions[row]
-            start = system.starts[row] if system.starts else context.find(text or "")
+            start = system.starts[row] if system.starts else _likely_start(text or "", golds, context)
             confidence = None if system.confidence is None else round(system.confidence[row], 2)
             span = Gold(text or "", start if text and start >= 0 else None)
             answers.append({"span": span, "kind": _kind(text, bool(golds), exact, f1), "confidence": confidence})
@@ -84,6 +87,13 @@ def _errors(examples: Sequence[Example], systems: Sequence[System], marks: np.nd
         }
         rows.append(fields | {"context": place, "golds": golds, "answers": answers})
     return {"names": [system.name for system in systems], "contexts": list(contexts), "rows": rows}
+
+
+def _likely_start(text: str, golds: Sequence[Gold], context: str) -> int:
+    """Of a prediction that came without offsets: its place nearest to the gold answer."""
+    near = golds[0].start or 0 if golds else 0
+    starts = [match.start() for match in re.finditer(re.escape(text), context)] if text else []
+    return min(starts, key=lambda start: abs(start - near), default=-1)
 
 
 def _kind(text: str | None, answerable: bool, exact: float, f1: float) -> str:
