@@ -29,8 +29,7 @@ def check_graph(plan: Plan, folder: Path) -> int:
 
 def run_graph(plan: Plan, folder: Path) -> Manifest:
     try:
-        result = _pipeline(plan, folder).run()
-        result.wait_until_finish()
+        result = _finished(_pipeline(plan, folder))
     except Exception as error:
         if isinstance(error.__context__, UserError | OSError):  # Beam's copy adds the name of its step
             raise error.__context__ from None
@@ -51,6 +50,16 @@ def run_graph(plan: Plan, folder: Path) -> Manifest:
         counters=dict(sorted(counters.items())),
         skipped=summary.skipped,
     )
+
+
+def _finished(pipeline: beam.Pipeline) -> beam.runners.runner.PipelineResult:
+    result = pipeline.run()
+    try:
+        result.wait_until_finish()
+    except KeyboardInterrupt:  # a remote job would run on
+        result.cancel()
+        raise
+    return result
 
 
 def _pipeline(plan: Plan, folder: Path) -> beam.Pipeline:

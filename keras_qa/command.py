@@ -14,9 +14,11 @@ from typer.core import TyperCommand
 from keras_qa.answer import BlankAnswers
 from keras_qa.console import note
 from keras_qa.errors import UserError
+from keras_qa.runtime import quiet_logs
 from keras_qa.shipped import DEFAULT_MODEL
 
 Command = Callable[..., None]
+BUCKET_ERRORS = "PermissionDeniedError", "UnauthenticatedError"  # TensorFlow's, which is too slow to import here
 
 _SOURCES = "a model folder, a checkpoint folder or hf://owner/name"
 Model = Annotated[str, typer.Option(help=f"A name from `keras-qa models`, {_SOURCES}.")]
@@ -45,6 +47,7 @@ class PlainCommand(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack some of a user's characters
             sys.stdout.reconfigure(errors="backslashreplace")
+        quiet_logs()  # a path in a bucket starts TensorFlow at any time
         try:
             return super().invoke(ctx)
         except UserError as error:
@@ -53,6 +56,10 @@ class PlainCommand(TyperCommand):
             raise
         except OSError as error:
             note(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
+        except Exception as error:
+            if type(error).__name__ not in BUCKET_ERRORS:
+                raise
+            note(f"Error: {str(error).splitlines()[0]}")
         sys.exit(1)
 
 

@@ -5,7 +5,8 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Iterator, Mapping
 from typing import IO, Any, TypeAlias, TypeVar
 
 from etils import epath
@@ -57,17 +58,18 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextlib.contextmanager
 def scratch(locked_folder: Path) -> Iterator[Path]:
     """Yields an empty folder for unfinished work. Whatever is left in it, now or by a killed run, is removed."""
-    folder = locked_folder / ".partial"
-    folder.rmtree(missing_ok=True)
-    folder.mkdir()
+    partial = locked_folder / ".partial"
+    partial.rmtree(missing_ok=True)
+    folder = partial / uuid.uuid4().hex[:8]  # a Dataflow job may outlive the run that started it
+    folder.mkdir(parents=True)
     try:
         yield folder
     finally:
-        folder.rmtree(missing_ok=True)
+        partial.rmtree(missing_ok=True)
 
 
-def move_folder(folder: Path, target: Path, last: Sequence[str] = ()) -> None:
-    """In one step on a disk. A bucket moves a file at a time, ending with the `last` names, which mark it as whole."""
+def move_folder(folder: Path, target: Path, last: str) -> None:
+    """In one step on a disk. A bucket moves a file at a time, and ends with `last`, which marks the folder whole."""
     if not is_remote(folder):
         folder.rename(target)
         return
@@ -75,7 +77,7 @@ def move_folder(folder: Path, target: Path, last: Sequence[str] = ()) -> None:
     def files(under: Path) -> list[Path]:
         return [file for child in under.iterdir() for file in (files(child) if child.is_dir() else [child])]
 
-    for file in sorted(files(folder), key=lambda file: [file.name == name for name in reversed(last)]):
+    for file in sorted(files(folder), key=lambda file: file.name == last):
         moved = target / file.relative_to(folder)
         moved.parent.mkdir(parents=True, exist_ok=True)
         file.replace(moved)

@@ -22,12 +22,14 @@ def train(
     from keras_qa.evaluation.scores import stored_summary
     from keras_qa.inference.sources import find_model, training_settings
     from keras_qa.storage import Path
+    from keras_qa.training.hardware import choose_kernels
     from keras_qa.training.run import train_model
 
     source = find_model(model)
     settings = training_settings(
         source, parse_changes(assignments or [], epochs, minutes) + [("profile", True)] * profile
     )
+    choose_kernels(settings)  # before a path in a bucket starts TensorFlow
     if info := train_model(source, settings, PreparedData.open(Path(data)), Path(out)):
         print(stored_summary(info.scores))
 

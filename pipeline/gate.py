@@ -20,7 +20,7 @@ def objection(model: ModelSource, data: PreparedData, export: Path) -> str | Non
     earlier = [number for number, known in versions.read_ledger(export).models.items() if known == model.fingerprint]
     if current in earlier:
         return f"version {current} is already this model"
-    if earlier and earlier[-1] not in present:
+    if earlier and not (export / str(earlier[-1])).exists():
         return f"this model was version {earlier[-1]}, which was withdrawn. --force publishes it again"
     record = versions.newest_record(export)
     if record and record.precision:

@@ -17,6 +17,8 @@ def stage_folder(record: Path, kind: type[Manifest] | type[RunRecord], identity:
     Returning to earlier inputs finds their output in `history/`, finished or ready to resume.
     """
     folder, kept = record.parent, _in_history(record.parent, identity)
+    if storage.is_remote(folder) and not record.exists() and (kept / record.name).exists():
+        storage.move_folder(kept, folder, last=record.name)  # finishes a move that a kill cut short
     present = storage.read_document(record, kind).identity if record.exists() else None
     if present == identity or (present is None and not (kept.exists() and _is_empty(folder))):
         yield folder
@@ -26,12 +28,12 @@ def stage_folder(record: Path, kind: type[Manifest] | type[RunRecord], identity:
     yield kept
     with locks.locked(folder):
         if present:
-            storage.move_folder(folder, earlier := _in_history(folder, present))
+            storage.move_folder(folder, earlier := _in_history(folder, present), last=record.name)
             (earlier / locks.LOCK_FILE).unlink()
             note(f"The earlier one is now {earlier}")
         else:
             folder.rmtree()
-    storage.move_folder(kept, folder, last=[record.name])
+    storage.move_folder(kept, folder, last=record.name)
 
 
 def _in_history(folder: Path, identity: Identity) -> Path:

@@ -53,7 +53,7 @@ def read_recipe(path: Path, extended_by: tuple[Path, ...] = ()) -> Recipe:
 def _read_one(path: Path) -> Recipe:
     """Relative paths in a recipe start at the recipe's own folder."""
     try:
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        fields = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
         if unknown := sorted(fields.keys() - Recipe.model_fields.keys()):
             hint = suggestion(unknown[0], Recipe.model_fields) or " Settings go under [settings]."
             raise UserError(f"{path}: unknown key {unknown[0]!r}.{hint}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from keras_qa.data.alignment import NOT_IN_CONTEXT, align, check_missing_answers
+from keras_qa.data.alignment import align, check_missing_answers
 from keras_qa.data.examples import Paragraph, Question
 
 IDS_KEPT = 1_000
@@ -22,10 +22,11 @@ class Census:
         self.words: dict[str, list[int]] = {"context": [], "question": [], "answer": []}
         self.contexts: set[int] = set()
         self.questions: dict[int, frozenset[int]] = {}  # each distinct question of a context, and its answers
+        self.lost_answers: list[str] = []
         self._ids: set[int] = set()
         for paragraph in paragraphs:
             self._add(paragraph)
-        check_missing_answers(source, self.skipped.get(NOT_IN_CONTEXT, []), self.counts["answered"])
+        check_missing_answers(source, self.lost_answers, self.counts["answered"])
 
     def figures(self) -> dict[str, Any]:
         names = "questions", "usable", "unanswerable", "repaired", "chosen", "duplicates", "conflicts", "repeated_ids"
@@ -57,6 +58,7 @@ class Census:
             self._ids.add(hash(given.id))
             if aligned.skipped:
                 self.skipped[aligned.skipped].append(given.id)
+                self.lost_answers += [given.id] * aligned.lost_its_answer
             else:
                 self.counts.update(usable=1, repaired=aligned.repaired, chosen=aligned.chosen)
                 self._add_usable(aligned.question, context)

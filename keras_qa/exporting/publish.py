@@ -49,7 +49,7 @@ def publish(sources: Sequence[ModelSource], out: Path, calibrating: Calibrating 
             storage.write_document(draft / versions.RECORD_FILE, record)
             check_export(draft, reader)
             version = out / str(versions.claim_version(out, fingerprint))
-            storage.move_folder(draft, version, last=("saved_model.pb", Path(versions.RECORD_FILE).name))
+            storage.move_folder(draft, version, last=versions.GRAPH_FILE)
         if not reader.calibration.fitted:
             note("This model is uncalibrated. --calibrate fits its threshold and confidence to your questions.")
         return version

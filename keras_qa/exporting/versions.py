@@ -8,6 +8,7 @@ from keras_qa.inference.calibration import Calibration
 from keras_qa.storage import Path
 
 RECORD_FILE = "assets.extra/keras_qa.json"
+GRAPH_FILE = "saved_model.pb"  # in a bucket it arrives last, and a version without it is unfinished
 LEDGER_FILE = ".published.json"
 
 
@@ -30,7 +31,8 @@ class Ledger(BaseModel):
 
 def versions(folder: Path) -> list[int]:
     names = (child.name for child in folder.iterdir()) if folder.is_dir() else ()
-    return sorted(int(name) for name in names if name.isascii() and name.isdigit())
+    numbers = sorted(int(name) for name in names if name.isascii() and name.isdigit())
+    return [n for n in numbers if not storage.is_remote(folder) or (folder / str(n) / GRAPH_FILE).exists()]
 
 
 def newest(folder: Path) -> int:

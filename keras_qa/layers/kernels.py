@@ -46,6 +46,8 @@ def bidirectional(layer: keras.layers.Bidirectional, x: Tensor, mask: Tensor, tr
     The forms here are quicker than Keras' loop on a CPU, and unlike cuDNN they can be exported to any server.
     """
     tf = _tensorflow()
+    if getattr(_plain, "wanted", False):
+        layer.forward_layer.use_cudnn = layer.backward_layer.use_cudnn = False
     if tf is None or x.dtype != "float32" or (training and tf.config.list_logical_devices("GPU")):
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the mask is not passed on
             return layer(x, mask=mask, training=training)

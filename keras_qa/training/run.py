@@ -12,7 +12,6 @@ from keras_qa.errors import UserError
 from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, read_info
 from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Identity, Path
-from keras_qa.training.hardware import choose_kernels
 from keras_qa.training.schedule import Position
 from keras_qa.training.team import joining_team
 
@@ -47,7 +46,6 @@ def train_model(source: ModelSource, settings: Settings, data: PreparedData, out
     """Starts, resumes or skips the run in `out`. Returns its best model, or on a worker that is not the chief, None."""
     check_data(source, settings, data)
     record = RunRecord(identity=run_identity(source, settings, data))
-    choose_kernels(settings)
     with joining_team() as team, contextlib.ExitStack() as held:
 
         def open_run() -> bytes:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Role = Literal["chief", "worker"]
 DONE, FAILED = b"+", b"-"
+MESSAGE_WORDS = 2**20  # every device holds every worker's copy of a message, so a checkpoint goes in parts
 
 
 class Task(BaseModel):
@@ -71,7 +72,7 @@ class Cluster(Team):
     def on_chief(self, work: Callable[[], bytes | None]) -> bytes:
         try:
             result = work() if self.leads else None
-        except (UserError, OSError, FloatingPointError, SystemExit) as error:
+        except BaseException as error:
             self._broadcast(FAILED + (str(error).encode() if isinstance(error, UserError) else b"Its log says why."))
             raise
         message = self._broadcast(DONE + (result or b""))
@@ -86,7 +87,8 @@ class Cluster(Team):
         """The chief's bytes, sent four to a number."""
         size = int(self.highest(len(content) * self.leads)[0])
         words = np.frombuffer((content if self.leads else b"").ljust(size + -size % 4, b"\0"), np.uint32)
-        return self._highest(words.astype(np.float64)).astype(np.uint32).tobytes()[:size]
+        parts = np.array_split(words, len(words) // MESSAGE_WORDS + 1)
+        return b"".join(self._highest(part.astype(np.float64)).astype(np.uint32).tobytes() for part in parts)[:size]
 
     def _highest(self, values: np.ndarray) -> np.ndarray:
         return self._gather(values).numpy().max(axis=0)

@@ -1,81 +1,57 @@
-"""KerasTuner's part: it proposes trials, remembers them, and serves them to workers."""
+"""KerasTuner's oracles, which propose trials and remember them."""
 
-import contextlib
-import gc
-import io
-import math
-import time
-import warnings
+import json
 from typing import Any
 
-import keras
 import keras_tuner
+from keras_tuner import oracles
 
-from keras_qa.tuning.study import METRICS, Study, Trial
+from keras_qa import storage
+from keras_qa.storage import Path
+from keras_qa.tuning.study import Study
 
 HYPERBAND_STEPS = 9  # its shortest trials get a ninth of the budget
-IDLE_SECONDS = 2
+FINGERPRINT = "search"  # a constant in the space, by which a worker knows that it has the chief's command
 
 
-class Tuner(keras_tuner.engine.base_tuner.BaseTuner):
-    def __init__(self, study: Study, trials: int | None, folder: str) -> None:
-        self.study = study
-        with contextlib.redirect_stdout(io.StringIO()):  # that it is resuming
-            super().__init__(_oracle(study, trials), directory=folder, project_name="oracle")
+class _WholeFiles(keras_tuner.Oracle):
+    """KerasTuner rewrites its files in place, and a kill would cut one short."""
 
-    def work(self) -> None:
-        """Runs trials until the oracle, here or on the chief, has no more.
+    def save(self) -> None:
+        _write(Path(self._get_oracle_fname()), self.get_state())
 
-        KerasTuner's own loop takes any error for a failed trial, even a full disk.
-        """
-        while (proposed := self._next()).status != "STOPPED":
-            if proposed.status == "IDLE":
-                time.sleep(IDLE_SECONDS)
-                continue
-            scores = self.study.run(self._trial(proposed)).scores
-            if scores:
-                self.oracle.update_trial(proposed.trial_id, scores)
-            proposed.status = "COMPLETED" if scores else "FAILED"
-            self.on_trial_end(proposed)
-            keras.utils.clear_session(free_memory=False)
-            gc.collect()
-
-    def serve(self) -> None:
-        """As the chief: hands out trials until they are all done."""
-        self.search()
-        self.save()
-
-    def ended(self) -> list[Trial]:
-        return [self._trial(self.oracle.get_trial(name)) for name in dict.fromkeys(self.oracle.end_order)]
-
-    def _next(self) -> Any:
-        with warnings.catch_warnings(action="ignore"):  # scikit-learn's, on fitting so few points
-            return self.oracle.create_trial(self.tuner_id)
-
-    def _trial(self, theirs: Any) -> Trial:
-        drawn, done = theirs.hyperparameters.values, theirs.status == "COMPLETED"
-        return Trial(
-            name=str(int(theirs.trial_id) + 1),
-            changes=self.study.space.changes(drawn),
-            share=drawn.get("tuner/epochs", HYPERBAND_STEPS) / HYPERBAND_STEPS,
-            scores={name: float(theirs.metrics.get_last_value(name)) for name in METRICS} if done else None,
-        )
+    def _save_trial(self, trial: Any) -> None:
+        _write(Path(self._get_trial_dir(trial.trial_id)) / "trial.json", trial.get_state())
 
 
-def _oracle(study: Study, trials: int | None) -> keras_tuner.Oracle:
+class _Hyperband(_WholeFiles, oracles.HyperbandOracle): ...
+
+
+class _Bayesian(_WholeFiles, oracles.BayesianOptimizationOracle): ...
+
+
+class _Random(_WholeFiles, oracles.RandomSearchOracle): ...
+
+
+def build_oracle(study: Study, trials: int | None) -> keras_tuner.Oracle:
     space = keras_tuner.HyperParameters()
     study.space.declare(space)
+    space.Fixed(FINGERPRINT, storage.fingerprint(study.identity))
     shared = {
         "objective": keras_tuner.Objective(study.objective, "min" if study.objective == "nll" else "max"),
         "hyperparameters": space,
         "seed": study.settings.training.seed + 1,  # 0 would mean any
-        "max_consecutive_failed_trials": math.inf,
     }
+    oracle: keras_tuner.Oracle
     if study.algorithm == "hyperband":
-        oracle = keras_tuner.oracles.HyperbandOracle(max_epochs=HYPERBAND_STEPS, **shared)
+        oracle = _Hyperband(max_epochs=HYPERBAND_STEPS, **shared)
     elif study.algorithm == "bayesian":
-        oracle = keras_tuner.oracles.BayesianOptimizationOracle(num_initial_points=len(space.space) + 1, **shared)
+        oracle = _Bayesian(num_initial_points=len(study.space.dimensions) + 1, **shared)
     else:
-        oracle = keras_tuner.oracles.RandomSearchOracle(**shared)
+        oracle = _Random(**shared)
     oracle.max_trials, oracle.verbose = trials, 0
     return oracle
+
+
+def _write(path: Path, state: dict[str, Any]) -> None:
+    storage.write_bytes(path, json.dumps(state).encode())

@@ -1,4 +1,4 @@
-"""A search's trials in order, as a table and as the winner's recipe."""
+"""A search's ranked trials as a table, and its winner as a recipe."""
 
 import os
 
@@ -13,12 +13,6 @@ from keras_qa.storage import Path
 from keras_qa.tuning.study import Study, Trial
 
 RECIPE_FILE = "best.toml"
-
-
-def ranked(study: Study, trials: list[Trial]) -> list[Trial]:
-    """Scores compare only at an equal budget, so longer trials come first. The default settings win a tie."""
-    sign = 1 if study.objective == "nll" else -1
-    return sorted(trials, key=lambda t: (0, -t.share, sign * t.scores[study.objective]) if t.scores else (1, 0, 0))
 
 
 def table(study: Study, trials: list[Trial]) -> str:

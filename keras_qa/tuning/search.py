@@ -1,9 +1,11 @@
 """Runs a search alone, as the chief or as a worker."""
 
+import itertools
 import os
 import socket
 import tempfile
 import time
+from collections.abc import Iterator
 
 from pydantic import BaseModel
 
@@ -11,8 +13,7 @@ from keras_qa import locks, storage
 from keras_qa.console import note
 from keras_qa.errors import UserError
 from keras_qa.runtime import start_tensorflow
-from keras_qa.storage import Identity
-from keras_qa.training.hardware import choose_kernels
+from keras_qa.storage import Identity, Path
 from keras_qa.training.team import refuse_cluster
 from keras_qa.tuning.study import Study, Trial
 
@@ -33,7 +34,6 @@ def search(study: Study, trials: int | None) -> list[Trial] | None:
     """Returns the default settings' trial and then the others; or on a worker, None."""
     refuse_cluster("tune")
     study.check()
-    choose_kernels(study.settings)
     trials = trials or (None if study.algorithm == "hyperband" else DEFAULT_TRIALS)
     record, role = SearchRecord(identity=study.identity, trials=trials), _role()
     if role and "chief" not in role[0]:
@@ -43,27 +43,34 @@ def search(study: Study, trials: int | None) -> list[Trial] | None:
     with locks.locked(study.out):
         earlier = _same_search(study, record)
         start_tensorflow()
-        from keras_qa.tuning.oracle import Tuner
+        from keras_qa.tuning.tuner import Tuner
 
-        tuner = Tuner(study, trials, str(study.out))
+        tuner = Tuner(study, trials, study.out)
         if not (earlier and earlier.finished and earlier.trials == trials):
             storage.write_document(study.out / SEARCH_FILE, record)
             if role:
-                note(f"Waiting for workers at {role[1]}:{role[2]}")
+                note(f"Waiting for workers at {role[1]}:{role[2]}. If one dies, start it again under the same id.")
             (tuner.serve if role else tuner.work)()
             storage.write_document(study.out / SEARCH_FILE, record.model_copy(update={"finished": True}))
-        return [study.run(Trial("default", [])), *tuner.ended()]
+        ended = tuner.ended()
+        return [study.run(Trial("default", [])), *ended, *map(study.run, _unproven(study, ended))]
+
+
+def _unproven(study: Study, trials: list[Trial]) -> Iterator[Trial]:
+    """Hyperband may stop before it gives the best of a short round more of the budget. These get all of it."""
+    for share, group in itertools.groupby(study.ranked(trials), key=lambda trial: trial.share):
+        best = next(group)
+        if best.scores and share < 1 and not any(t.changes == best.changes and t.share > share for t in trials):
+            yield Trial(f"{best.name}-full", best.changes)
 
 
 def _work_for(host: str, port: str, study: Study, record: SearchRecord) -> None:
     _wait_for_chief(host, port)
-    if (study.out / SEARCH_FILE).exists():  # it need not share the chief's disk
-        _same_search(study, record)
     start_tensorflow()
-    from keras_qa.tuning.oracle import Tuner
+    from keras_qa.tuning.tuner import Tuner
 
     with tempfile.TemporaryDirectory() as folder:  # the chief keeps the oracle's state
-        Tuner(study, record.trials, folder).work()
+        Tuner(study, record.trials, Path(folder)).work()
 
 
 def _same_search(study: Study, wanted: SearchRecord) -> SearchRecord | None:

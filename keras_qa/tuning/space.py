@@ -90,10 +90,12 @@ def choose_space(source: ModelSource, fixed: Changes, file: str | None) -> Space
     space = read_space(Path(BUNDLED / f"{'encoder' if family == 'encoder' else words}.toml"))
     if "learning_rate" in names:  # a rate suits one optimizer
         names.add("optimizer")
-    kept = [d for d in space.dimensions if d.setting not in names and not (d.when and d.when[0] in names)]
+    given = {(key.rpartition(".")[2], str(value).lower()) for key, value in fixed}
+    settled = [d.model_copy(update={"when": None}) if d.when in given else d for d in space.dimensions]
+    kept = {d.name: d for d in settled if d.setting not in names and not (d.when and d.when[0] in names)}
     if not kept:
         raise UserError("--set fixes every setting of the default space. Give --space.")
-    return Space(dimensions=kept)
+    return Space(dimensions=list(kept.values()))
 
 
 def read_space(path: Path) -> Space:

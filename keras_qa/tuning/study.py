@@ -56,6 +56,11 @@ class Study:
             for value in dimension.extremes:
                 training_settings(self.source, [*self.fixed, (dimension.setting, value)])
 
+    def ranked(self, trials: list[Trial]) -> list[Trial]:
+        """Scores compare only at an equal budget, so longer trials come first. The earlier one wins a tie."""
+        sign = 1 if self.objective == "nll" else -1
+        return sorted(trials, key=lambda t: (0, -t.share, sign * t.scores[self.objective]) if t.scores else (1, 0, 0))
+
     def changes_of(self, trial: Trial) -> Changes:
         training = self.settings.training
         unit, budget = ("minutes", training.minutes) if training.minutes else ("epochs", training.epochs)

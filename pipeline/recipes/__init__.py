@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from keras_qa import storage
 from keras_qa.config.recipe import Recipe, read_recipe
 from keras_qa.errors import UserError, suggestion
 
@@ -17,6 +18,8 @@ def resolve(name: str | None, **options: Any) -> Recipe:
         if not options["train"] and (options["dev"] or options["test"]):
             raise UserError("--dev and --test need --train, or a recipe that names the training data.")
         recipe = Recipe() if options["train"] else read_recipe(BUNDLED[SAMPLE])
+    elif storage.is_remote(name):
+        recipe = read_recipe(storage.Path(name))
     elif Path(name).is_file() and Path(name).suffix.lower() != ".toml":
         raise UserError(f"{name} is not a recipe, which ends in .toml. To train on it, write --train {name}.")
     elif name in BUNDLED or Path(name).is_file():

@@ -35,6 +35,12 @@ def test_data_runs_and_exports_live_in_a_bucket(bucket, tmp_path):
     assert len(list(tmp_path.glob("run/history/model-*/model.json"))) == 1
     assert not list(tmp_path.rglob(".lock")) and not list(tmp_path.rglob("*.partial"))
 
+    (tmp_path / "run/export/2/saved_model.pb").unlink()  # as if killed while publishing
+    (tmp_path / "r.toml").write_text('train = "train-1.json.gz"')
+    assert (
+        f"Exported {bucket}/run/export/3" in succeeds(*command, "--epochs", 0.3, "--force", f"{bucket}/r.toml").stdout
+    )
+
     (tmp_path / "asked.csv").write_text("question,context\nWho rows?,Ida rows.\n")
     succeeds("predict", "--model", f"{bucket}/run/model", "--input", f"{bucket}/asked.csv", "--out", f"{bucket}/a.csv")
     assert [row["status"] for row in csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())] == ["ok"]

@@ -34,6 +34,9 @@ def test_each_optimizer_gets_its_own_rates_and_fixed_settings_are_left_alone():
     found = draws(choose_space(preset("qanet"), [("model.heads", "4")], None))
     assert {(c["optimizer"], c["learning_rate"] >= 0.1) for c in found} == {("adamw", False), ("adadelta", True)}
     assert found[0].keys() == {"optimizer", "learning_rate", "warmup_steps", "blocks", "char_width"}
+    assert all(
+        c["learning_rate"] >= 0.1 for c in draws(choose_space(preset("qanet"), [("optimizer", "adadelta")], None))
+    )
 
 
 @pytest.mark.parametrize(

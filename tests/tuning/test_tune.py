@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import signal
@@ -28,12 +29,13 @@ def rows(printed):
 
 def test_a_search_survives_a_stop_and_a_divergence_and_its_recipe_runs(tune, tmp_path, monkeypatch):
     command = tune("learning_rate = [0.03, 1e38]", "--algorithm", "random", "--objective", "nll")
-    with at_step(0, lambda: signal.raise_signal(signal.SIGTERM)):
+    begun = itertools.count()
+    with at_step(0, lambda: next(begun) and signal.raise_signal(signal.SIGTERM)):  # in the second trial
         assert cli(*command).exit_code == 143
     result = succeeds(*command)
     best, default, diverged = rows(result.stdout)
     assert (best[-1], default[0], diverged[1]) == ("0.03", "default", "failed")
-    assert "Training diverged" in result.stderr
+    assert "Resuming at step 1" in result.stderr
 
     events = EventAccumulator(str(tmp_path / "search/trials" / best[0] / "tensorboard")).Reload()
     assert {"_hparams_/session_start_info", "best/nll", "validation/F1"} <= set(events.Tags()["tensors"])
@@ -53,18 +55,22 @@ def test_a_search_survives_a_stop_and_a_divergence_and_its_recipe_runs(tune, tmp
 
 @pytest.fixture
 def quick_trials(monkeypatch):
-    """Scores that peak at a dropout of 0.3, for watching an algorithm over many trials."""
+    """Scores that peak at a dropout of 0.3, and failures from 0.8, for watching an algorithm over many trials."""
 
     def run(_, trial):
-        f1 = 60 - 50 * abs(dict(trial.changes).get("dropout", 0.1) - 0.3)
-        return trial._replace(scores={"f1": f1, "exact": 0.0, "nll": 0.0})
+        dropout = dict(trial.changes).get("dropout", 0.1)
+        scores = {"f1": 60 - 50 * abs(dropout - 0.3), "exact": 100 * dropout, "nll": 0.0}
+        return trial._replace(scores=scores if dropout < 0.8 else None)
 
     monkeypatch.setattr(Study, "run", run)
 
 
-def test_hyperband_gives_its_best_trials_more_of_the_budget(tune, quick_trials, tmp_path):
-    found = rows(succeeds(*tune("dropout = {min = 0.0, max = 0.9}", "--algorithm", "hyperband")).stdout)
-    by_share = {share: [row[-1] for row in found if row[4] == share] for share in ("11%", "33%", "100%")}
+@pytest.mark.parametrize("limit", [[], ["--trials", 12]])
+def test_hyperband_gives_its_best_trials_more_of_the_budget(tune, quick_trials, tmp_path, limit):
+    found = rows(succeeds(*tune("dropout = {min = 0.0, max = 0.9}", "--algorithm", "hyperband", *limit)).stdout)
+    by_share = {
+        share: [row[-1] for row in found if row[-2] == share and row[1] != "failed"] for share in ("11%", "33%", "100%")
+    }
     assert by_share["11%"][0] in by_share["33%"] and by_share["33%"][0] in by_share["100%"]
     settings = tomllib.loads((tmp_path / "search/best.toml").read_text())["settings"]
     assert (settings["epochs"], settings["dropout"]) == (0.5, float(by_share["100%"][0]))
@@ -75,6 +81,11 @@ def test_bayesian_search_closes_in_and_can_be_extended(tune, quick_trials):
     assert len(rows(succeeds(*command, "--trials", 3).stdout)) == 4
     found = rows(succeeds(*command, "--trials", 10).stdout)
     assert len(found) == 11 and float(found[0][-1]) == pytest.approx(0.3, abs=0.05)
+
+
+def test_bayesian_search_does_not_keep_proposing_a_failure(tune, quick_trials):
+    found = rows(succeeds(*tune("dropout = {min = 0.0, max = 0.9}", "--objective", "exact", "--trials", 9)).stdout)
+    assert 0 < sum(row[1] == "failed" for row in found) < 5
 
 
 def test_mistakes_are_found_before_any_trial(tune, tmp_path):
@@ -111,3 +122,4 @@ def test_a_chief_and_two_workers(tune):
             process.kill()
     assert sorted(row[0] for row in rows(table)) == ["1", "2", "3", "default"], chief_log
     assert sum(log.count("Trial ") for _, log in workers) == 3
+    assert succeeds(*command).stdout == table  # the same search, opened with no chief
