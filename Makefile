@@ -10,7 +10,7 @@ demo: .venv/.installed  ## Prepare, train, evaluate, export and query, on the bu
 test: lint  ## Everything that needs no download
 	$(BIN)/pytest -n 2 --dist loadfile -m "not full"
 
-test-full: .venv/.installed-dev  ## The tests that download models, drive Chromium or build a wheel
+test-full: .venv/.installed-dev  ## The tests that download models, drive Chromium, build a wheel or start a cluster
 	$(BIN)/pytest -m full
 
 lint: .venv/.installed-dev

@@ -2,7 +2,7 @@
 # Its Python and Beam must be the launcher's.
 FROM apache/beam_python3.11_sdk:2.79.0
 WORKDIR /opt/keras-qa
-COPY pyproject.toml requirements.lock README.md ./
+COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY keras_qa keras_qa
 COPY beam_jobs beam_jobs
 COPY serving serving
