@@ -65,6 +65,7 @@ def test_eight_bits_keep_each_unit_within_half_a_step():
 
 def test_a_shrunk_folder_is_scored_again_and_a_repeat_does_nothing(model, tmp_path, capsys):
     for _ in range(2):
-        shrink(str(model), dev=str(SAMPLE), out=str(tmp_path))
+        shrink(str(model), dev=str(SAMPLE), out=str(tmp_path), window=30)
     assert "already this copy" in capsys.readouterr().err
     assert find_model(str(tmp_path)).info.scores["validation"]["total"] == 200
+    assert find_model(str(tmp_path)).info.settings.windows.overlap == 10
