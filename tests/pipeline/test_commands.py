@@ -29,11 +29,11 @@ def test_a_model_and_both_files_of_its_predictions_score_the_same(model, tmp_pat
         return json.loads(succeeds("evaluate", "--input", SAMPLE, "--json", *options).stdout)
 
     direct = scores("--model", model)
-    assert direct.pop("nll") > 0 and 0 < direct.pop("ece") < 1
-    for name in ("p.json", "p.jsonl"):
+    assert direct.pop("nll") > 0 and 0 < (ece := direct.pop("ece")) < 1
+    for name, extra in (("p.json", {}), ("p.jsonl", {"ece": pytest.approx(ece)})):
         (tmp_path / name).write_text('{"skerrow-001": "an earlier answer"}' * (name == "p.json"))
         succeeds("predict", "--model", model, "--input", SAMPLE, "--out", tmp_path / name)
-        assert scores("--predictions", tmp_path / name) == direct
+        assert scores("--predictions", tmp_path / name) == direct | extra
     rows = [json.loads(line) for line in (tmp_path / "p.jsonl").read_text().splitlines()]
     assert [row["id"] for row in rows] == [f"skerrow-{n:03d}" for n in range(1, 201)]
     assert list(rows[0]) == ["id", "answer", "start", "end", "confidence", "no_answer_probability", "status"]

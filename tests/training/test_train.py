@@ -2,12 +2,14 @@ import json
 import shutil
 import signal
 import time
+from types import SimpleNamespace
 
 import pytest
 import tensorflow as tf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from keras_qa import Reader, locks, storage
+from keras_qa.training import loop
 from tests.helpers import (
     SAMPLE,
     TINY,
@@ -76,7 +78,7 @@ def test_minutes_count_across_resumes(data, tmp_path):
             signal.raise_signal(signal.SIGTERM)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(time, "monotonic", lambda: real() + clock[0])
+        patch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: real() + clock[0]))  # and no server's clock
         with at_step(2, lambda: pass_time(45, then_stop=True)):
             assert cli(*command).exit_code == 143
         with at_step(5, lambda: pass_time(15, then_stop=False)):
