@@ -26,6 +26,7 @@ def bucket(tmp_path, monkeypatch):
     assert not list((tmp_path / "here").iterdir())
 
 
+@pytest.mark.full
 def test_data_runs_and_exports_live_in_a_bucket(bucket, tmp_path):
     (tmp_path / "train-1.json.gz").write_bytes(gzip.compress(SAMPLE.read_bytes()))
     command = "run", "--model", "bidaf", "--train", f"{bucket}/train-*", "--out", f"{bucket}/run", *TINY

@@ -29,7 +29,8 @@ def test_a_model_and_both_files_of_its_predictions_score_the_same(model, tmp_pat
         return json.loads(succeeds("evaluate", "--input", SAMPLE, "--json", *options).stdout)
 
     direct = scores("--model", model)
-    assert direct.pop("nll") > 0 and 0 < (ece := direct.pop("ece")) < 1
+    nll, ece = direct.pop("nll"), direct.pop("ece")
+    assert nll > 0 and 0 < ece < 1
     for name, extra in (("p.json", {}), ("p.jsonl", {"ece": pytest.approx(ece)})):
         (tmp_path / name).write_text('{"skerrow-001": "an earlier answer"}' * (name == "p.json"))
         succeeds("predict", "--model", model, "--input", SAMPLE, "--out", tmp_path / name)
