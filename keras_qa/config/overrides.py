@@ -41,6 +41,11 @@ def override(settings: Settings, changes: Changes) -> Settings:
         raise BadSettings(f"Bad setting: {problem}") from error
 
 
+def bare_name(key: str) -> str:
+    """A key without its section."""
+    return key.rpartition(".")[2]
+
+
 def _find(key: str, sections: Mapping[str, Mapping[str, Any]]) -> tuple[str, str]:
     places = {
         spelling: (section, name)

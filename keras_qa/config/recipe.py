@@ -50,18 +50,23 @@ def read_recipe(path: Path, extended_by: tuple[Path, ...] = ()) -> Recipe:
     return base.model_copy(update=recipe.model_dump(exclude_defaults=True) | {"settings": settings})
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+    except ValueError as error:
+        raise UserError(f"{path} is not TOML in UTF-8: {error}") from error
+
+
 def _read_one(path: Path) -> Recipe:
     """Relative paths in a recipe start at the recipe's own folder."""
+    fields = read_toml(path)
     try:
-        fields = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
         if unknown := sorted(fields.keys() - Recipe.model_fields.keys()):
             hint = suggestion(unknown[0], Recipe.model_fields) or " Settings go under [settings]."
             raise UserError(f"{path}: unknown key {unknown[0]!r}.{hint}")
         recipe = Recipe.model_validate(fields)
     except ValidationError as error:
         raise UserError(f"{path}: {first_problem(error)}") from error
-    except ValueError as error:
-        raise UserError(f"{path} is not TOML in UTF-8: {error}") from error
 
     def beside(source: str | None) -> str | None:
         if source is None or source.startswith("tfds:") or "://" in source:

@@ -5,6 +5,7 @@ import os
 import tomli_w
 
 from keras_qa import storage
+from keras_qa.config.overrides import bare_name
 from keras_qa.config.presets import PRESETS
 from keras_qa.config.settings import VocabularyConfig
 from keras_qa.errors import UserError
@@ -32,12 +33,12 @@ def write_recipe(study: Study, winner: Trial) -> Path:
     name, manifest = study.source.name, study.data.manifest
     by_name = name in (DEFAULT_MODEL, *PRESETS) or storage.is_remote(name)
     vocabulary = {k: v for k, v in manifest.identity["tokenizer"].items() if v != dict(VocabularyConfig()).get(k, v)}
-    changes = {key.rpartition(".")[2]: value for key, value in study.changes_of(winner._replace(share=1))}
-    typed = study.settings_of(winner._replace(share=1)).by_name()
+    full = winner._replace(share=1)
+    changed, typed = [bare_name(key) for key, _ in study.changes_of(full)], study.settings_of(full).by_name()
     recipe = {
         "model": name if by_name else os.path.abspath(name),
         **(manifest.files.model_dump(exclude_defaults=True) if manifest.files else {}),
-        "settings": vocabulary | {key: typed[key] for key in changes if typed[key] is not None},
+        "settings": vocabulary | {key: typed[key] for key in changed if typed[key] is not None},
     }
     heading = f"# Trial {winner.name} of a search, with a validation F1 of {winner.scores['f1']:.2f}.\n"
     storage.write_bytes(study.out / RECIPE_FILE, (heading + tomli_w.dumps(recipe)).encode())

@@ -37,7 +37,7 @@ def search(study: Study, trials: int | None) -> list[Trial] | None:
     trials = trials or (None if study.algorithm == "hyperband" else DEFAULT_TRIALS)
     record, role = SearchRecord(identity=study.identity, trials=trials), _role()
     if role and "chief" not in role[0]:
-        _work_for(role[1], role[2], study, record)
+        _work_for(role[1], role[2], study, trials)
         return None
 
     with locks.locked(study.out):
@@ -64,13 +64,13 @@ def _unproven(study: Study, trials: list[Trial]) -> Iterator[Trial]:
             yield Trial(f"{best.name}-full", best.changes)
 
 
-def _work_for(host: str, port: str, study: Study, record: SearchRecord) -> None:
+def _work_for(host: str, port: str, study: Study, trials: int | None) -> None:
     _wait_for_chief(host, port)
     start_tensorflow()
     from keras_qa.tuning.tuner import Tuner
 
     with tempfile.TemporaryDirectory() as folder:  # the chief keeps the oracle's state
-        Tuner(study, record.trials, Path(folder)).work()
+        Tuner(study, trials, Path(folder)).work()
 
 
 def _same_search(study: Study, wanted: SearchRecord) -> SearchRecord | None:

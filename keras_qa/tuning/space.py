@@ -1,14 +1,14 @@
 """A search space: the settings to vary and their values, as TOML."""
 
 import pathlib
-import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictInt, TypeAdapter, ValidationError, model_validator
 
 from keras_qa.config.base import Frozen
-from keras_qa.config.overrides import BUDGETS, Changes
+from keras_qa.config.overrides import BUDGETS, Changes, bare_name
+from keras_qa.config.recipe import read_toml
 from keras_qa.config.settings import VocabularyConfig
 from keras_qa.errors import UserError, first_problem
 from keras_qa.inference.folder import ModelSource
@@ -79,7 +79,7 @@ class Space(Frozen):
 
 def choose_space(source: ModelSource, fixed: Changes, file: str | None) -> Space:
     """The user's space, or else the family's without the settings that the user has fixed."""
-    names = {key.rpartition(".")[2] for key, _ in fixed}
+    names = {bare_name(key) for key, _ in fixed}
     if file:
         space = read_space(Path(file))
         if both := names & {dimension.setting for dimension in space.dimensions}:
@@ -90,7 +90,7 @@ def choose_space(source: ModelSource, fixed: Changes, file: str | None) -> Space
     space = read_space(Path(BUNDLED / f"{'encoder' if family == 'encoder' else words}.toml"))
     if "learning_rate" in names:  # a rate suits one optimizer
         names.add("optimizer")
-    given = {(key.rpartition(".")[2], str(value).lower()) for key, value in fixed}
+    given = {(bare_name(key), str(value).lower()) for key, value in fixed}
     settled = [d.model_copy(update={"when": None}) if d.when in given else d for d in space.dimensions]
     kept = {d.name: d for d in settled if d.setting not in names and not (d.when and d.when[0] in names)}
     if not kept:
@@ -99,10 +99,7 @@ def choose_space(source: ModelSource, fixed: Changes, file: str | None) -> Space
 
 
 def read_space(path: Path) -> Space:
-    try:
-        table = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
-    except ValueError as error:
-        raise UserError(f"{path} is not TOML in UTF-8: {error}") from error
+    table = read_toml(path)
     try:
         conditions = TypeAdapter(dict[str, dict[str, dict[str, Any]]]).validate_python(table.pop("when", {}))
     except ValidationError as error:
@@ -124,7 +121,7 @@ def _dimensions(path: Path, table: dict[str, Any], when: tuple[str, str] | None 
     for key, values in table.items():
         if key in ("model", "training", "windows") and isinstance(values, dict):
             yield from _dimensions(path, values, when)
-        elif (setting := key.rpartition(".")[2]) in NOT_SEARCHED:
+        elif (setting := bare_name(key)) in NOT_SEARCHED:
             raise UserError(f"{path}: {key} cannot be searched, as all trials share their data and their budget.")
         elif not isinstance(values, dict | list):
             raise UserError(f"{path}: {key} needs a list, or {{ min = ..., max = ... }}. --set fixes a value.")
