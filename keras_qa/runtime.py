@@ -19,6 +19,7 @@ STDERR = 2
 def start_tensorflow() -> ModuleType:
     """Returns the module. Set `TF_CPP_MIN_LOG_LEVEL=0` to see what this hides."""
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+    os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")  # or every large tensor is mapped and paged in afresh
     with _without_stderr() if quiet_logs() else contextlib.nullcontext():
         tensorflow = importlib.import_module("tensorflow")
     tensorflow.get_logger().setLevel("ERROR")
@@ -33,12 +34,14 @@ def quiet_logs() -> bool:
     return os.environ.setdefault(LOG_LEVEL, SILENT) == SILENT
 
 
-def avoid_onednn() -> None:
-    """Takes effect before TensorFlow starts, unless the user has chosen.
+def choose_threads(recurrent: bool) -> None:
+    """Takes effect before TensorFlow runs an op, unless the user has chosen.
 
-    oneDNN compiles and keeps a kernel for each shape. Where shapes rarely repeat, that is slower and fills memory.
+    A recurrent layer's two directions run side by side, and their small ops gain nothing from more than half the cores.
     """
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    if recurrent:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(cores // 2, 1)))
 
 
 @contextlib.contextmanager

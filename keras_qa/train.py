@@ -21,15 +21,15 @@ def train(
     from keras_qa.data.manifest import PreparedData
     from keras_qa.evaluation.scores import stored_summary
     from keras_qa.inference.sources import find_model, training_settings
+    from keras_qa.runtime import choose_threads
     from keras_qa.storage import Path
-    from keras_qa.training.hardware import choose_kernels
     from keras_qa.training.run import train_model
 
     source = find_model(model)
     settings = training_settings(
         source, parse_changes(assignments or [], epochs, minutes) + [("profile", True)] * profile
     )
-    choose_kernels(settings)  # before a path in a bucket starts TensorFlow
+    choose_threads(settings.model.recurrent)  # before a path in a bucket starts TensorFlow
     if info := train_model(source, settings, PreparedData.open(Path(data)), Path(out)):
         print(stored_summary(info.scores))
 

@@ -22,16 +22,16 @@ def tune(
     """Search for better settings with KerasTuner, and write the best as a recipe. Run it again to resume."""
     from keras_qa.config.overrides import parse_changes
     from keras_qa.data.manifest import PreparedData
-    from keras_qa.inference.sources import find_model, training_settings
+    from keras_qa.inference.sources import find_model
+    from keras_qa.runtime import choose_threads
     from keras_qa.storage import Path
-    from keras_qa.training.hardware import choose_kernels
     from keras_qa.tuning import outcome
     from keras_qa.tuning.search import search
     from keras_qa.tuning.space import choose_space
     from keras_qa.tuning.study import Study
 
     source, fixed = find_model(model), parse_changes(assignments or [], epochs, minutes)
-    choose_kernels(training_settings(source, fixed))
+    choose_threads(source.info.settings.model.recurrent)
     varied = choose_space(source, fixed, space)
     study = Study(source, PreparedData.open(Path(data)), fixed, varied, algorithm, objective, Path(out))
     if tried := search(study, trials):

@@ -15,8 +15,8 @@ from keras_qa.evaluation.scores import stored_summary
 from keras_qa.exporting.publish import publish
 from keras_qa.inference.folder import ModelSource, open_folder
 from keras_qa.inference.sources import training_settings
+from keras_qa.runtime import choose_threads
 from keras_qa.storage import Path
-from keras_qa.training.hardware import choose_kernels
 from keras_qa.training.run import RUN_FILE, RunRecord, run_identity, train_model
 from keras_qa.training.team import refuse_cluster
 from pipeline.ask import in_words, printable
@@ -33,7 +33,7 @@ def run_stages(
         raise UserError(f"This run would replace {source.name}, the model that it starts from. Choose another --out.")
     refuse_cluster("run")
     settings = training_settings(source, changes)
-    choose_kernels(settings)  # before the first stage starts TensorFlow
+    choose_threads(settings.model.recurrent)  # before the first stage starts TensorFlow
     plan = plan_job(source, settings, recipe, beam_arguments)
     if plan.dry_run:
         raise UserError("A dry run writes no data to train on. Give --dry_run to `prepare`.")

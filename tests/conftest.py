@@ -3,11 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
-from keras_qa.runtime import avoid_onednn, start_tensorflow
+from keras_qa.runtime import start_tensorflow
 from tests.helpers import SAMPLE, TINY, succeeds
 
 os.environ["NO_GCE_CHECK"] = "true"  # or Google's client libraries look for a metadata server
-avoid_onednn()  # as a command that trains a word model does
 start_tensorflow()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

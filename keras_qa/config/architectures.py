@@ -1,6 +1,6 @@
 """The settings of each model family. `family` names the file in `keras_qa.models` that builds it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -12,6 +12,7 @@ Cell = Literal["lstm", "gru"]
 class WordModelConfig(Frozen):
     """The embedding settings of every model that reads words."""
 
+    recurrent: ClassVar[bool] = True  # decides the threads and the precision that suit it
     width: PositiveInt = 100
     dropout: Rate = 0.1
     characters: bool = False
@@ -44,6 +45,7 @@ class InsembleConfig(WordModelConfig):
 
 
 class QANetConfig(WordModelConfig):
+    recurrent: ClassVar[bool] = False
     family: Literal["qanet"] = "qanet"
     width: PositiveInt = 128
     characters: bool = True
@@ -62,6 +64,7 @@ class QANetConfig(WordModelConfig):
 class EncoderConfig(Frozen):
     """A BERT-family transformer. A checkpoint sets everything here but `dropout` and `frozen_vectors`."""
 
+    recurrent: ClassVar[bool] = False
     family: Literal["encoder"] = "encoder"
     width: PositiveInt = 384
     layers: PositiveInt = 6

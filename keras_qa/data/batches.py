@@ -15,15 +15,14 @@ from keras_qa.data import records
 from keras_qa.data.manifest import PreparedData
 from keras_qa.data.sampling import answerless_windows, full_windows, short_windows
 from keras_qa.text.tokens import Tensors, Tokenizer
-from keras_qa.text.windows import Windows
+from keras_qa.text.windows import LENGTH_STEP, Windows, rounded_up
 
 SHUFFLED_PARAGRAPHS = 2_000
 SHUFFLED_QUESTIONS = 16_000
 POOL_QUESTIONS = 2_048
 POOL_TOKENS = 1_000_000  # bounds a pool's memory when contexts are long
 MIN_POOLS = 8  # the curriculum changes between pools, so small data needs several too
-LENGTH_STEP = 8  # CPU kernels are compiled and cached for each shape, so few shapes save time and memory
-XLA_LENGTH_STEP = 64  # XLA compiles the whole model for each
+XLA_LENGTH_STEP = 64  # XLA compiles the whole model for each length
 
 
 class Batch(NamedTuple):
@@ -68,7 +67,11 @@ class BatchStream:
             .shuffle(SHUFFLED_QUESTIONS, questions, reshuffle_each_iteration=False)
         )
         pools = shuffled.batch(self.pool_size).enumerate().skip(first_pool)
-        return pools.flat_map(lambda pool, rows: self._batches(pool, rows, seed, short)).prefetch(2)
+        options = tf.data.Options()
+        options.autotune.enabled = False  # it has nothing to tune, and a dropped iterator waits for its next wake-up
+        return (
+            pools.flat_map(lambda pool, rows: self._batches(pool, rows, seed, short)).prefetch(2).with_options(options)
+        )
 
     def _batches(self, pool: tf.Tensor, rows: tuple[tf.Tensor, ...], seed: tf.Tensor, short: bool) -> tf.data.Dataset:
         serialized, numbers = rows
@@ -93,15 +96,9 @@ class BatchStream:
             inputs, _ = questions.pairs.batch(chosen, self.tokenizer, config.question_size)
             slots = chosen.slots(questions.answer_begin, questions.answer_end)
             step = XLA_LENGTH_STEP if training.xla else LENGTH_STEP
-            padded = {name: _padded(values, step) for name, values in inputs.items()}
-            return Place(pool, number, count), Batch(padded, *slots)
+            return Place(pool, number, count), Batch(rounded_up(inputs, step), *slots)
 
         return tf.data.Dataset.from_tensor_slices(order).enumerate().map(batch)
-
-
-def _padded(values: tf.Tensor, step: int) -> tf.Tensor:
-    """Zeros are padding in every input [batch, length, ...]."""
-    return tf.pad(values, [[0, 0], [0, -tf.shape(values)[1] % step], *[[0, 0]] * (values.shape.rank - 2)])
 
 
 def _each_question(record: tf.Tensor) -> tf.data.Dataset:

@@ -11,7 +11,7 @@ from keras_qa.inference.decoding import Spans, merge_windows, window_spans
 from keras_qa.models.base import SpanModel
 from keras_qa.models.loss import span_loss
 from keras_qa.text.tokens import Tokenizer, Tokens
-from keras_qa.text.windows import Pairs, Windows, slide
+from keras_qa.text.windows import LENGTH_STEP, Pairs, Windows, rounded_up, slide
 
 BATCH_TOKENS = 4_096  # the model reads about this many tokens at a time, however much text there is
 WINDOW_PENALTY = 1.0  # each window is one more chance of a false answer, so scores fall by this times log(windows)
@@ -101,12 +101,13 @@ class ReadingGraph:
         total = tf.size(lengths)
 
         def read_batch(done: tf.Tensor, results: list[tf.TensorArray]) -> tuple[tf.Tensor, list[tf.TensorArray]]:
-            chosen = tf.range(done, tf.minimum(done + tf.maximum(BATCH_TOKENS // lengths[done], 1), total))
+            longest = lengths[done] + -lengths[done] % LENGTH_STEP
+            chosen = tf.range(done, tf.minimum(done + tf.maximum(BATCH_TOKENS // longest, 1), total))
             inputs, context = pairs.batch(windows.take(chosen), self.tokenizer, self.windows.question_size)
-            logits = self.model(inputs, training=False)
-            offsets = context["starts"], context["ends"]
+            logits = self.model(rounded_up(inputs), training=False)
+            starts, ends = rounded_up({name: context[name] for name in ("starts", "ends")}).values()
             spans = window_spans(
-                logits["start"], logits["end"], *offsets, self.longest_answer, CANDIDATES, knows_slot_zero
+                logits["start"], logits["end"], starts, ends, self.longest_answer, CANDIDATES, knows_slot_zero
             )
             if slots is None:
                 loss = tf.zeros(tf.shape(chosen))

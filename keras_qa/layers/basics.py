@@ -4,6 +4,7 @@ import keras
 from keras import ops
 
 from keras_qa.layers import Tensor
+from keras_qa.layers.kernels.dense import affine, normalize, rescale
 
 MASKED = -1e4  # low enough to vanish in a softmax, and finite in float16
 
@@ -22,6 +23,16 @@ def with_first(vector: Tensor, x: Tensor) -> Tensor:
     return ops.concatenate([ops.broadcast_to(vector, (ops.shape(x)[0], 1, x.shape[-1])), x], axis=1)
 
 
+def flat(x: Tensor) -> Tensor:
+    """[..., width] -> [tokens, width]"""
+    return x if len(x.shape) == 2 else ops.reshape(x, (-1, x.shape[-1]))
+
+
+def shaped_as(model: Tensor, x: Tensor) -> Tensor:
+    """Undoes `flat(model)` on `x` [tokens, any width]."""
+    return x if len(model.shape) == 2 else ops.reshape(x, (*ops.shape(model)[:-1], x.shape[-1]))
+
+
 def sequence_dropout(rate: float) -> keras.layers.Dropout:
     """Dropout on [batch, length, width] with one mask for all time steps."""
     return keras.layers.Dropout(rate, noise_shape=(None, 1, None))
@@ -31,8 +42,17 @@ class Linear(keras.layers.Dense):
     """A dense layer that runs as one flat matrix product, whose gradient is far cheaper than a batched one's."""
 
     def call(self, inputs: Tensor) -> Tensor:
-        outputs = super().call(ops.reshape(inputs, (-1, inputs.shape[-1])))
-        return ops.reshape(outputs, (*ops.shape(inputs)[:-1], self.units))
+        x, kernel = flat(inputs), self.kernel.value
+        outputs = affine(x, kernel, self.bias.value) if self.use_bias else x @ kernel
+        return shaped_as(inputs, self.activation(outputs))
+
+
+class Norm(keras.layers.LayerNormalization):
+    """Layer normalisation, with a quicker gradient."""
+
+    def call(self, inputs: Tensor) -> Tensor:
+        x, gamma, beta = (ops.cast(tensor, self.compute_dtype) for tensor in (flat(inputs), self.gamma, self.beta))
+        return shaped_as(inputs, rescale(normalize(x, self.epsilon), gamma, beta))
 
 
 class Pointer(keras.layers.Layer):

@@ -4,12 +4,16 @@ import itertools
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from keras_qa.config.architectures import QANetConfig
 from keras_qa.layers import Tensor
-from keras_qa.layers.basics import Linear, sequence_dropout
+from keras_qa.layers.basics import Linear, Norm, flat, shaped_as
+from keras_qa.layers.kernels.dense import add_scaled, normalize
 from keras_qa.layers.self_attention import SegmentAttention, SelfAttention, sinusoids
+
+EPSILON = 1e-5
 
 
 class SeparableConvolution(keras.layers.Layer):
@@ -18,13 +22,12 @@ class SeparableConvolution(keras.layers.Layer):
     def __init__(self, width: int, kernel: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         keeps_scale = keras.initializers.RandomNormal(stddev=kernel**-0.5)
-        self.depthwise = keras.layers.DepthwiseConv1D(
-            kernel, padding="same", use_bias=False, depthwise_initializer=keeps_scale
-        )
+        self.depthwise = self.add_weight((kernel, 1, width, 1), keeps_scale, name="depthwise")
         self.pointwise = Linear(width, activation="relu")
 
     def call(self, x: Tensor, real: Tensor) -> Tensor:
-        return self.pointwise(self.depthwise(x))
+        column = ops.expand_dims(x, 2)  # as an image; oneDNN's gradient for one row is many times slower
+        return self.pointwise(ops.squeeze(ops.depthwise_conv(column, self.depthwise, padding="same"), 2))
 
 
 class FeedForward(keras.layers.Layer):
@@ -38,21 +41,28 @@ class FeedForward(keras.layers.Layer):
 
 
 class Residual(keras.layers.Layer):
-    """x + gain · sublayer(norm(x)). Training drops the whole sublayer from a row with probability `drop`."""
+    """x + gain · sublayer(norm(x)). Training drops the whole sublayer from a row with probability `drop`.
+
+    The norm learns no scale or shift, since the sublayer's first product can.
+    """
 
     def __init__(
         self, sublayer: keras.layers.Layer, dropout: float, drop: float = 0.0, gain: float = 1.0, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
-        self.norm = keras.layers.LayerNormalization(epsilon=1e-5)
-        self.sublayer, self.gain = sublayer, gain
-        self.dropout = sequence_dropout(dropout)
-        self.stochastic_depth = keras.layers.Dropout(drop, noise_shape=(None, 1, 1))
+        self.sublayer, self.rates, self.gain = sublayer, (dropout, drop), gain
+        self.seeds = keras.random.SeedGenerator()
 
     def call(self, x: Tensor, real: Tensor, training: bool = False) -> Tensor:
-        change = self.sublayer(self.norm(x) * ops.cast(real, x.dtype)[:, :, None], real)
-        kept = ops.ones_like(x[:, :1]) * self.gain  # [batch, 1, width]: both masks in one, applied once
-        return x + change * self.stochastic_depth(self.dropout(kept, training=training), training=training)
+        normalized = normalize(flat(x), EPSILON, keep=ops.reshape(ops.cast(real, x.dtype), (-1, 1)))
+        change = self.sublayer(shaped_as(x, normalized), real)
+        if not training:
+            return x + change * self.gain
+        # One draw for each feature of a row, which holds for all of its time steps, and one for the row.
+        (dropout, drop), width = self.rates, x.shape[-1]
+        draws = keras.random.uniform((ops.shape(x)[0], 1, width + 1), dtype="float32", seed=self.seeds)
+        features, row = ops.split(draws >= np.array([dropout] * width + [drop], np.float32), [width], axis=2)
+        return add_scaled(x, change, ops.cast(features & row, x.dtype) * (self.gain / (1 - dropout) / (1 - drop)))
 
 
 class Block(keras.layers.Layer):
@@ -88,7 +98,7 @@ class Stack(keras.layers.Layer):
             return Block(sublayers, positions=not config.segment)
 
         self.blocks = [block() for _ in range(blocks)]
-        self.norm = keras.layers.LayerNormalization(epsilon=1e-5)
+        self.norm = Norm(epsilon=EPSILON)
 
     def call(self, x: Tensor, real: Tensor, training: bool = False) -> Tensor:
         for block in self.blocks:

@@ -8,7 +8,7 @@ from keras import ops
 from keras_qa.config.architectures import WordModelConfig
 from keras_qa.layers import Tensor
 from keras_qa.layers.basics import Linear, masked, with_first, with_slot_zero
-from keras_qa.layers.kernels import per_distinct_row
+from keras_qa.layers.kernels.rows import per_distinct_row
 
 BYTE_VALUES = 256
 

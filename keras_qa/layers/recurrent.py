@@ -7,7 +7,7 @@ import keras
 from keras_qa.config.architectures import Cell
 from keras_qa.layers import Tensor
 from keras_qa.layers.basics import Pointer, sequence_dropout
-from keras_qa.layers.kernels import bidirectional
+from keras_qa.layers.kernels.recurrent import bidirectional
 
 CELLS = {"lstm": keras.layers.LSTM, "gru": keras.layers.GRU}
 

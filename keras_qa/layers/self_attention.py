@@ -9,6 +9,7 @@ from keras import ops
 
 from keras_qa.layers import Tensor
 from keras_qa.layers.basics import MASKED, Linear
+from keras_qa.layers.kernels.attention import attend
 
 
 def sinusoids(positions: Tensor, width: int, dtype: str) -> Tensor:
@@ -29,8 +30,7 @@ class SelfAttention(keras.layers.Layer):
 
     def call(self, x: Tensor, real: Tensor) -> Tensor:
         query, key, value = _split_heads(self.query_key_value(x), 3, self.heads)
-        scores = ops.matmul(query * self.head_width**-0.5, ops.swapaxes(key, 2, 3))
-        return self.merge(_attend(scores, value, real))
+        return self.merge(_join_heads(attend(query * self.head_width**-0.5, key, value, _bias(real, x.dtype))))
 
 
 class SegmentAttention(keras.layers.Layer):
@@ -63,9 +63,10 @@ class SegmentAttention(keras.layers.Layer):
         table = self.relative(sinusoids(ops.arange(1 - size, 2 * size), width, x.dtype))  # every i - j, of both signs
         distances = np.arange(size, 2 * size)[:, None] - np.arange(2 * size)
         relative = ops.take(ops.reshape(table, (-1, self.heads, self.head_width)), distances + size - 1, axis=0)
-        scores = ops.matmul(query + self.r_w_bias, ops.swapaxes(key, 2, 3))
-        scores += ops.einsum("bhid,ijhd->bhij", query + self.r_r_bias, relative)
-        attended = self.merge(_attend(scores * self.head_width**-0.5, value, visible))
+        scale = self.head_width**-0.5
+        by_distance = ops.einsum("bhid,ijhd->bhij", query + self.r_r_bias, relative * scale)
+        mixed = attend((query + self.r_w_bias) * scale, key, value, _bias(visible, x.dtype), by_distance)
+        attended = self.merge(_join_heads(mixed))
         return ops.reshape(attended, (batch, -1, width))[:, :length]
 
     def _segments_and_memory(self, x: Tensor) -> list[Tensor]:
@@ -81,8 +82,12 @@ def _split_heads(x: Tensor, parts: int, heads: int) -> list[Tensor]:
     return ops.unstack(ops.transpose(x, (2, 0, 3, 1, 4)))
 
 
-def _attend(scores: Tensor, value: Tensor, real: Tensor) -> Tensor:
-    """`scores` [batch, heads, queries, keys] and `value` [batch, heads, keys, head] -> [batch, queries, width]"""
-    weights = ops.softmax(scores + ops.cast(~real, scores.dtype)[:, None, None] * MASKED)
-    mixed = ops.swapaxes(ops.matmul(weights, value), 1, 2)
-    return ops.reshape(mixed, (*ops.shape(mixed)[:2], value.shape[1] * value.shape[3]))
+def _bias(visible: Tensor, dtype: str) -> Tensor:
+    """[batch, keys] -> [batch, 1, keys, 1]"""
+    return ops.expand_dims(ops.cast(~visible, dtype) * MASKED, (1, 3))
+
+
+def _join_heads(x: Tensor) -> Tensor:
+    """[batch, heads, length, head] -> [batch, length, heads * head]"""
+    joined = ops.swapaxes(x, 1, 2)
+    return ops.reshape(joined, (*ops.shape(joined)[:2], x.shape[1] * x.shape[3]))

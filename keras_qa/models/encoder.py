@@ -7,7 +7,7 @@ from keras import ops
 
 from keras_qa.config.architectures import EncoderConfig
 from keras_qa.layers import Tensor
-from keras_qa.layers.basics import Linear, masked, with_slot_zero
+from keras_qa.layers.basics import Linear, Norm, masked, with_slot_zero
 from keras_qa.layers.transformer import TransformerBlock
 from keras_qa.models.base import SpanModel
 
@@ -20,7 +20,7 @@ class Encoder(SpanModel):
         self.pieces = keras.layers.Embedding(vocabulary_size, config.width, trainable=not config.frozen_vectors)
         self.positions = keras.layers.Embedding(config.positions, config.width)
         self.segments = keras.layers.Embedding(2, config.width)
-        self.embedding_norm = keras.layers.LayerNormalization(epsilon=config.norm_epsilon)
+        self.embedding_norm = Norm(epsilon=config.norm_epsilon)
         self.dropout = keras.layers.Dropout(config.dropout)
         self.blocks = [TransformerBlock(config) for _ in range(config.layers)]
         self.span_head = Linear(2, use_bias=False, kernel_initializer=keras.initializers.RandomNormal(stddev=0.02))

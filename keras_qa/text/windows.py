@@ -6,6 +6,8 @@ import tensorflow as tf
 
 from keras_qa.text.tokens import Tensors, Tokenizer, Tokens
 
+LENGTH_STEP = 8  # CPU kernels are compiled and kept for each shape, so few shapes save time and memory
+
 
 class Windows(NamedTuple):
     row: tf.Tensor  # [windows]: the question that each window is read for
@@ -60,3 +62,11 @@ class Pairs(NamedTuple):
         mask = tf.sequence_mask(windows.end - windows.begin)
         context = self.contexts.padded(windows.begin[:, None] + tf.range(tf.shape(mask)[1]), mask)
         return tokenizer.model_inputs(question, context), context
+
+
+def rounded_up(tensors: Tensors, step: int = LENGTH_STEP) -> Tensors:
+    """Pads each [batch, length, ...] with zeros, to a multiple of `step`."""
+    return {
+        name: tf.pad(values, [[0, 0], [0, -tf.shape(values)[1] % step], *[[0, 0]] * (values.shape.rank - 2)])
+        for name, values in tensors.items()
+    }

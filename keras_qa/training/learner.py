@@ -7,15 +7,15 @@ Here the sum comes first, so any number of devices takes the same step from the 
 import contextlib
 from collections.abc import Callable, Iterator
 
-import keras
 import tensorflow as tf
 
 from keras_qa.config.settings import TrainingConfig
 from keras_qa.data.batches import Batch
-from keras_qa.layers.kernels import plain_kernels
+from keras_qa.layers.kernels import kernels_for
 from keras_qa.models.base import SpanModel
 from keras_qa.models.loss import training_loss
 from keras_qa.models.precision import computing_in
+from keras_qa.training.optimizers import build_optimizer
 
 DRAWS_PER_STEP = 1_000  # more than any one layer makes
 XLA_ROW_STEP = 8  # XLA compiles for each number of rows
@@ -28,7 +28,7 @@ class Learner:
         stored = {id(variable) for variable in model.weights}
         self._seeds = [variable.value for variable in model.variables if id(variable) not in stored]
         with strategy.scope():
-            self.optimizer = _optimizer(config)
+            self.optimizer = build_optimizer(config)
             self.optimizer.build(model.trainable_weights)
         self._averages = [tf.Variable(tf.identity(weight)) for weight in self._weights] if config.ema_decay else []
         self._step: Callable[..., tf.Tensor] | None = None
@@ -107,24 +107,13 @@ class Learner:
         rows = share + shares * tf.range(-(-size // (shares * step)) * step)
         chosen = tf.nest.map_structure(lambda t: tf.gather(t, tf.minimum(rows, size - 1)), batch)
         weights = tf.cast(rows < size, tf.float32) / tf.cast(size, tf.float32)
-        if not self.config.xla:
-            return self._gradients(chosen, weights)
-        with plain_kernels():
+        if self.config.xla:
             return tf.function(self._gradients, jit_compile=True, autograph=False)(chosen, weights)
+        return self._gradients(chosen, weights)
 
     def _gradients(self, batch: Batch, weights: tf.Tensor) -> list[tf.Tensor]:
-        with tf.GradientTape() as tape:
+        with kernels_for("xla" if self.config.xla else "training"), tf.GradientTape() as tape:
             outputs = self.model(batch.inputs, training=True)
             loss = tf.reduce_sum(training_loss(outputs, batch.start, batch.end) * weights)
         gradients = map(tf.convert_to_tensor, tape.gradient(loss, self._weights))
         return [loss, *(tf.reshape(g, weight.shape) for g, weight in zip(gradients, self._weights, strict=True))]
-
-
-def _optimizer(config: TrainingConfig) -> keras.optimizers.Optimizer:
-    shared = {"learning_rate": config.learning_rate, "weight_decay": config.weight_decay or None}
-    if config.optimizer == "adadelta":
-        optimizer = keras.optimizers.Adadelta(rho=0.9, epsilon=1e-6, **shared)  # the published values
-    else:  # with `weight_decay`, Keras' Adam is AdamW
-        optimizer = keras.optimizers.Adam(beta_1=config.beta1, beta_2=config.beta2, **shared)
-    optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
-    return optimizer

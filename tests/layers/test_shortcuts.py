@@ -6,8 +6,14 @@ import pytest
 import tensorflow as tf
 
 from keras_qa.layers.attention_flow import AttentionFlow
+from keras_qa.layers.basics import MASKED, Norm
+from keras_qa.layers.blocks import FeedForward, Residual
 from keras_qa.layers.embedding import CharacterCNN
-from keras_qa.layers.kernels import bidirectional, per_distinct_row
+from keras_qa.layers.kernels import kernels_for
+from keras_qa.layers.kernels.attention import attend
+from keras_qa.layers.kernels.dense import gelu_between
+from keras_qa.layers.kernels.recurrent import bidirectional
+from keras_qa.layers.kernels.rows import per_distinct_row
 
 
 def normal(*shape):
@@ -16,13 +22,14 @@ def normal(*shape):
 
 def assert_equivalent(quick, plain, variables):
     results = []
-    for function in (quick, plain):
-        with tf.GradientTape() as tape:
+    for function, mode in ((quick, "training"), (quick, "reading"), (plain, "reading")):
+        with kernels_for(mode), tf.GradientTape() as tape:
             value = function()
             total = tf.reduce_sum(value * normal(*value.shape))
         results.append([value, *map(tf.convert_to_tensor, tape.gradient(total, variables))])
-    for ours, theirs in zip(*results, strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+    for trained, read, theirs in zip(*results, strict=True):
+        np.testing.assert_allclose(trained, theirs, atol=1e-5, rtol=1e-4)
+        np.testing.assert_allclose(read, theirs, atol=1e-5, rtol=1e-4)
 
 
 @pytest.mark.parametrize("cell", [keras.layers.LSTM, keras.layers.GRU])
@@ -36,6 +43,51 @@ def test_the_recurrent_kernels(cell):
         lambda: bidirectional(layer, x * 1, mask, training=False) * real,
         lambda: layer(x * 1, mask=mask) * real,
         [x, *layer.trainable_weights],
+    )
+
+
+@pytest.mark.parametrize("relative", [False, True])
+def test_attention(relative):
+    query, key, value = tf.Variable(normal(2, 3, 5, 4)), *map(tf.Variable, normal(2, 2, 3, 7, 4))
+    of_pairs, real = [tf.Variable(normal(2, 3, 5, 7))] * relative, tf.sequence_mask([7, 2])
+
+    def by_the_paper():
+        scores = sum(of_pairs, tf.matmul(query, key, transpose_b=True))
+        return tf.nn.softmax(tf.where(real[:, None, None], scores, -np.inf)) @ value
+
+    of_keys, variables = tf.where(real, 0.0, MASKED)[:, None, :, None], [query, key, value, *of_pairs]
+    assert_equivalent(
+        lambda: attend(query * 1, key * 1, value * 1, of_keys, *(v * 1 for v in of_pairs)), by_the_paper, variables
+    )
+
+
+def test_layer_normalisation():
+    layer = Norm(epsilon=1e-3, gamma_initializer="random_normal", beta_initializer="random_normal")
+    x = tf.Variable(normal(2, 3, 8) + 2)
+    layer.build(x.shape)
+    plain = keras.layers.LayerNormalization.call
+    assert_equivalent(lambda: layer(x * 1), lambda: plain(layer, x * 1), [x, *layer.weights])
+
+
+def test_a_residual_sublayer():
+    layer, x = Residual(FeedForward(8), dropout=0, gain=0.5), tf.Variable(normal(2, 3, 8))
+    real = tf.sequence_mask([3, 1])
+    layer(x * 1, real)
+
+    def by_the_paper():
+        normalized = keras.ops.layer_normalization(x * 1, epsilon=1e-5) * tf.cast(real, tf.float32)[:, :, None]
+        return x + 0.5 * keras.layers.Dense.call(layer.sublayer.merge, keras.layers.Dense.call(hidden, normalized))
+
+    hidden = layer.sublayer.hidden
+    assert_equivalent(lambda: layer(x * 1, real, training=True), by_the_paper, [x, *layer.weights])
+
+
+def test_gelu_between_dense_layers():
+    x, *weights = (tf.Variable(normal(*shape)) for shape in [(5, 4), (4, 6), (6,), (6, 3), (3,)])
+    assert_equivalent(
+        lambda: gelu_between(x * 1, weights[:2], weights[2:]),
+        lambda: tf.nn.gelu(x @ weights[0] + weights[1]) @ weights[2] + weights[3],
+        [x, *weights],
     )
 
 

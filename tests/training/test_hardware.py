@@ -15,7 +15,8 @@ def chosen(*changes):
 
 
 @pytest.mark.parametrize(
-    ("flags", "onednn", "expected"), [("avx512_bf16", "1", ["minilm"]), ("avx512_bf16", "0", []), ("avx2", "1", [])]
+    ("flags", "onednn", "expected"),
+    [("avx512_bf16", "1", ["bidaf", "qanet", "minilm"]), ("avx512_bf16", "0", []), ("avx2", "1", [])],
 )
 def test_bfloat16_on_a_cpu(flags, onednn, expected, monkeypatch, tmp_path):
     (tmp_path / "cpuinfo").write_text(f"flags: sse {flags}")
