@@ -1,8 +1,10 @@
 """Tokenizes paragraphs and writes the TFRecords. A paragraph's shard and place depend only on the data."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import apache_beam as beam
 import tensorflow as tf
@@ -18,7 +20,8 @@ from keras_qa.text.tokenizers import build_tokenizer
 from keras_qa.text.vocabulary import Vocabulary
 
 SHARD_CHARS = 2_000_000  # of context
-BATCH_PARAGRAPHS = 256
+BATCH_PARAGRAPHS = 128
+THREADS = 3  # some tokenize in TensorFlow while one holds the interpreter
 
 
 class WriteShards(beam.PTransform):
@@ -52,11 +55,11 @@ class _WriteShard(beam.DoFn):
     def process(self, shard: tuple[str, Iterable[Paragraph]], vocabulary: Vocabulary) -> Iterator[summary.Summary]:
         self.encoder = self.encoder or RecordEncoder(build_tokenizer(vocabulary))
         name, paragraphs = shard[0], sorted(shard[1], key=lambda p: (stable_hash(p.context), repr(p)))
-        encoded = [
-            entry
-            for first in range(0, len(paragraphs), BATCH_PARAGRAPHS)
-            for entry in self.encoder(paragraphs[first : first + BATCH_PARAGRAPHS])
+        batches = [
+            paragraphs[first : first + BATCH_PARAGRAPHS] for first in range(0, len(paragraphs), BATCH_PARAGRAPHS)
         ]
+        with ThreadPoolExecutor(THREADS) as pool:
+            encoded = list(itertools.chain.from_iterable(pool.map(self.encoder, batches)))
         split_name = name.partition("-")[0]
         yield from (summary.skip(*skipped, split_name) for entry in encoded for skipped in entry.skipped)
         if kept := [entry for entry in encoded if entry.record]:

@@ -30,7 +30,8 @@ class ChooseWords(beam.PTransform):
         self.config, self.vectors, self.folder = config, vectors, folder
 
     def expand(self, paragraphs: beam.PCollection) -> beam.PCollection:
-        counts = paragraphs | beam.BatchElements(512, 512) | beam.Map(_count_words) | beam.CombineGlobally(_add)
+        chunks = paragraphs | beam.BatchElements(512, 512) | beam.Map(_count_chunks) | beam.CombineGlobally(_add)
+        counts = chunks | beam.Map(_count_words)
         if self.vectors:
             return counts | beam.Map(_join_vectors, self.vectors, self.config.frequent_vectors, self.folder)
         return counts | beam.Map(_frequent_words, self.config.min_count)
@@ -41,9 +42,17 @@ def write_vocabulary(vocabulary: Vocabulary, folder: str) -> Vocabulary:
     return vocabulary
 
 
-def _count_words(paragraphs: list[Paragraph]) -> Counter[str]:
+def _count_chunks(paragraphs: list[Paragraph]) -> Counter[str]:
+    """What stands between spaces. No word spans one, so each distinct chunk need be tokenized only once."""
     texts = [p.context for p in paragraphs] + [question.text for p in paragraphs for question in p.questions]
-    words, _, counts = tf.unique_with_counts(split_words(without_nul(tf.constant(texts)))[0].values)
+    return Counter(" ".join(texts).split(" "))
+
+
+def _count_words(chunks: Counter[str]) -> Counter[str]:
+    found = split_words(without_nul(tf.constant(list(chunks), tf.string)))[0]
+    words, numbers = tf.unique(found.values)
+    times = tf.gather(np.fromiter(chunks.values(), np.int64), found.value_rowids())
+    counts = tf.math.unsorted_segment_sum(times, numbers, tf.size(words))
     return Counter(dict(zip(map(bytes.decode, words.numpy()), counts.numpy().tolist(), strict=True)))
 
 

@@ -3,6 +3,8 @@
 Commands import their work inside their bodies, so that `--help` loads nothing heavy.
 """
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -18,6 +20,7 @@ from keras_qa.runtime import quiet_logs
 from keras_qa.shipped import DEFAULT_MODEL
 
 Command = Callable[..., None]
+COLLECT_AFTER = 100_000  # new objects; the default is 700
 BUCKET_ERRORS = "PermissionDeniedError", "UnauthenticatedError"  # TensorFlow's, which is too slow to import here
 
 _SOURCES = "a model folder, a checkpoint folder or hf://owner/name"
@@ -47,6 +50,9 @@ class PlainCommand(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack some of a user's characters
             sys.stdout.reconfigure(errors="backslashreplace")
+        # Imports, tracing and parsing make millions of lasting objects, which Python would search again and again.
+        gc.set_threshold(COLLECT_AFTER)
+        atexit.register(gc.freeze)
         quiet_logs()  # a path in a bucket starts TensorFlow at any time
         try:
             return super().invoke(ctx)

@@ -22,9 +22,9 @@ class Encoded(NamedTuple):
 
 class RecordEncoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenize = tf.function(tokenizer.__call__, input_signature=[tf.TensorSpec([None], tf.string)])
+        self._tokenize = tf.function(tokenizer.__call__, [tf.TensorSpec([None], tf.string)], autograph=False)
 
-    def __call__(self, paragraphs: Sequence[Paragraph]) -> Iterator[Encoded]:
+    def __call__(self, paragraphs: Sequence[Paragraph]) -> list[Encoded]:
         """Encodes a batch of paragraphs whose questions are aligned."""
         sentences = [Sentences(paragraph.context) for paragraph in paragraphs]
         contexts = self._tokenize([paragraph.context for paragraph in paragraphs])
@@ -40,9 +40,10 @@ class RecordEncoder:
         positions = np.stack(contexts.covering(rows, *np.concatenate(spans).T), axis=1)
         ranges = np.split(positions - contexts.splits.numpy()[rows, None], np.cumsum(counts)[:-1])
 
-        for paragraph, context, found in zip(paragraphs, _by_text(contexts), ranges, strict=True):
-            asked = [next(questions) for _ in paragraph.questions]
-            yield _encode(paragraph, context, asked, found.tolist())
+        return [
+            _encode(paragraph, context, [next(questions) for _ in paragraph.questions], found.tolist())
+            for paragraph, context, found in zip(paragraphs, _by_text(contexts), ranges, strict=True)
+        ]
 
 
 def _span(question: Question, sentences: Sentences) -> tuple[int, int]:
@@ -50,10 +51,10 @@ def _span(question: Question, sentences: Sentences) -> tuple[int, int]:
 
 
 def _encode(paragraph: Paragraph, context: Columns, asked: list[Columns], ranges: list[list[int]]) -> Encoded:
-    length = len(context["ids"])
+    length, has_text = len(context["ids"]), (context["ends"] > context["starts"]).any()
     kept, columns, labels, skipped = [], [], [], []
     for question, tokens, (begin, end) in zip(paragraph.questions, asked, ranges, strict=False):
-        if not (context["ends"] > context["starts"]).any():
+        if not has_text:
             skipped.append(("empty context", question.id))
         elif not (tokens["ends"] > tokens["starts"]).any():
             skipped.append(("empty question", question.id))

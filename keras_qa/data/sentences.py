@@ -1,8 +1,9 @@
 """Sentences, found well enough to cut training windows and passages."""
 
+import functools
 import re
 
-_BREAK = re.compile(r"""(?<!\b[A-Z])[.!?]["'”’)\]]*\s+(?=[^a-z\s])|[。！？]|\n\s*\n""")
+_BREAK = re.compile(r"""[.!?](?<!\b[A-Z].)["'”’)\]]*\s+(?=[^a-z\s])|[。！？]|\n\s*\n""")
 _WORD = re.compile(r"\w+")
 
 
@@ -12,10 +13,11 @@ def sentence_starts(text: str) -> list[int]:
 
 class Sentences:
     def __init__(self, text: str) -> None:
-        self.starts = sentence_starts(text)
-        self._words = [
-            _words(text[start:end]) for start, end in zip(self.starts, [*self.starts[1:], None], strict=True)
-        ]
+        self.text, self.starts = text, sentence_starts(text)
+
+    @functools.cached_property
+    def _words(self) -> list[set[str]]:
+        return [_words(self.text[start:end]) for start, end in zip(self.starts, [*self.starts[1:], None], strict=True)]
 
     def closest(self, question: str) -> int:
         """The start of the sentence that shares most words with the question."""

@@ -4,34 +4,55 @@ import codecs
 import itertools
 import re
 from collections.abc import Container, Iterator
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from keras_qa.data.files import open_binary
 from keras_qa.errors import UserError
 from keras_qa.storage import Path
+
+BATCH_LINES = 4_096
 
 _HEADER = re.compile(rb"(\d+) (\d+)")  # word2vec's count and width
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _FRACTION = re.compile(rb"[-+]?\d*\.\d+([eE][-+]?\d+)?")
 
 
+class Entry(NamedTuple):
+    line: int
+    word: str
+    values: bytes  # not parsed yet
+
+
 def read_vectors(path: Path, wanted: Container[str], frequent: int) -> dict[str, np.ndarray]:
     """The vectors of the `wanted` words and of the file's first `frequent` words, in the file's order."""
+    chosen = (entry for rank, entry in enumerate(_entries(path)) if rank < frequent or entry.word in wanted)
     vectors: dict[str, np.ndarray] = {}
-    for rank, (line, word, values) in enumerate(_entries(path)):
-        if (rank < frequent or word in wanted) and word not in vectors:
-            try:
-                vectors[word] = np.loadtxt([values], np.float32, comments=None, ndmin=1)
-            except ValueError:
-                raise UserError(f"{path}, line {line}: the vector of {word!r} is not all numbers.") from None
-            if not np.isfinite(vectors[word]).all():
-                raise UserError(f"{path}, line {line}: the vector of {word!r} is not finite.")
+    for batch in iter(lambda: list(itertools.islice(chosen, BATCH_LINES)), []):
+        for entry, vector in zip(batch, _parsed(batch, path), strict=True):
+            vectors.setdefault(entry.word, vector)
     return vectors
 
 
-def _entries(path: Path) -> Iterator[tuple[int, str, bytes]]:
-    """Each line's number, key and unparsed values. A key may hold spaces, as some in GloVe 840B do."""
+def _parsed(entries: list[Entry], path: Path) -> np.ndarray:
+    try:
+        numbers = pc.split_pattern(pa.array([entry.values for entry in entries], pa.binary()), " ").flatten()
+        vectors = numbers.cast(pa.float32()).to_numpy().reshape(len(entries), -1)
+        if np.isfinite(vectors).all():
+            return vectors
+        problem = "finite"
+    except pa.ArrowInvalid:
+        problem = "all numbers"
+    if len(entries) == 1:
+        raise UserError(f"{path}, line {entries[0].line}: the vector of {entries[0].word!r} is not {problem}.")
+    return np.concatenate([_parsed([entry], path) for entry in entries])  # to find the line
+
+
+def _entries(path: Path) -> Iterator[Entry]:
+    """A key may hold spaces, as some in GloVe 840B do."""
     width, promised, count = 0, None, 0
     with open_binary(path) as file:
         for number, raw in enumerate(file, start=1):
@@ -52,6 +73,6 @@ def _entries(path: Path) -> Iterator[tuple[int, str, bytes]]:
             if spaces < width or (len(key) > 1 and (not key[-1] or _FRACTION.fullmatch(key[-1]))):
                 raise UserError(f"{path}, line {number}: expected a word and {width} numbers, and found {spaces}.")
             count += 1
-            yield number, b" ".join(key).decode(errors="replace"), values
+            yield Entry(number, b" ".join(key).decode(errors="replace"), values)
     if promised is not None and count < promised:
         raise UserError(f"{path} is cut short: its first line promises {promised} vectors, and it has {count}.")
