@@ -19,6 +19,9 @@ def evaluate(
     report: Annotated[
         str | None, typer.Option(help="Also write this HTML page. It shows each model, and their vote.")
     ] = None,
+    record: Annotated[
+        str | None, typer.Option(help="Also write this JSON file: scores, latency, and how it was trained.")
+    ] = None,
     blank_answers: Blanks = None,
     as_json: Json = False,
 ) -> None:
@@ -30,9 +33,14 @@ def evaluate(
     from keras_qa.evaluation.systems import assess_systems, recorded_system
     from keras_qa.inference.sources import find_voters
     from keras_qa.storage import Path
+    from keras_qa.training import result
 
     if models and predictions is not None:
         raise UserError("Give either --model or --predictions, not both.")
+    if record and predictions is not None:
+        raise UserError("--record describes a model, and --predictions has none.")
+    if record:
+        result.require_replaceable(Path(record))
     if report:
         page.require_replaceable(Path(report))
     paragraphs = list(read_paragraphs(locate(source), blank_answers=blank_answers))
@@ -41,7 +49,7 @@ def evaluate(
         require_distinct((example.question.id for example in examples), source)
         systems = [recorded_system(Path(predictions), examples)]
     else:
-        systems = assess_systems(find_voters(models), examples)
+        systems = assess_systems(found := find_voters(models), examples)
 
     scores = systems[-1].scores
     for key, cause in (("missing", "have no prediction"), ("refused", "were refused (`predict` says why)")):
@@ -51,6 +59,9 @@ def evaluate(
     if report:
         page.write_report(Path(report), source, examples, {p.context: p.title for p in paragraphs}, systems)
         note(f"Wrote {report}")
+    if record:
+        result.write_result(Path(record), result.result_of(systems[-1], found, examples, source))
+        note(f"Wrote {record}")
 
 
 if __name__ == "__main__":

@@ -40,8 +40,11 @@ def choose_threads(recurrent: bool) -> None:
     A recurrent layer's two directions run side by side, and their small ops gain nothing from more than half the cores.
     """
     if recurrent:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(cores // 2, 1)))
+        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(usable_cores() // 2, 1)))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextlib.contextmanager

@@ -39,6 +39,7 @@ class ModelSource:
     read_weights: Callable[[], Weights] | None = None
     trained: bool = False  # it can answer as it is
     imported: bool = False  # from another library, so nothing says whether it abstains
+    folder: Path | None = None  # if it is a model folder
 
     @property
     def fingerprint(self) -> str:
@@ -59,7 +60,9 @@ def read_info(folder: Path) -> ModelInfo:
 def open_folder(folder: Path, name: str) -> ModelSource:
     info = read_info(folder)
     vocabulary = storage.read_document(folder / VOCABULARY_FILE, Vocabulary)
-    return ModelSource(name, info, vocabulary, lambda: _read_weights(folder / info.weights), trained=True)
+    return ModelSource(
+        name, info, vocabulary, lambda: _read_weights(folder / info.weights), trained=True, folder=folder
+    )
 
 
 def save_folder(folder: Path, info: ModelInfo, vocabulary: Vocabulary, weights: Weights) -> ModelInfo:

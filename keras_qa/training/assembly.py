@@ -25,7 +25,8 @@ from keras_qa.training.hardware import uses_bfloat16
 from keras_qa.training.interrupts import Interrupts
 from keras_qa.training.learner import Learner
 from keras_qa.training.loop import Loop
-from keras_qa.training.monitor import TENSORBOARD, Monitor
+from keras_qa.training.monitor import Monitor
+from keras_qa.training.run import TENSORBOARD
 from keras_qa.training.schedule import Position
 from keras_qa.training.team import Team
 from keras_qa.training.validator import Validator

@@ -1,12 +1,11 @@
 """The precision that suits a model on this machine."""
 
 import os
-import pathlib
 
 from keras_qa.config.settings import Settings
+from keras_qa.provenance import cpu_has_bfloat16
 from keras_qa.runtime import start_tensorflow
 
-CPU_INFO = pathlib.Path("/proc/cpuinfo")
 FIRST_BFLOAT16_GPU = 8, 0  # Ampere's compute capability
 
 
@@ -18,5 +17,4 @@ def uses_bfloat16(settings: Settings) -> bool:
     if gpus := config.get_visible_devices("GPU"):
         oldest = min(config.experimental.get_device_details(gpu).get("compute_capability", (0, 0)) for gpu in gpus)
         return not settings.model.recurrent and oldest >= FIRST_BFLOAT16_GPU
-    onednn = os.environ.get("TF_ENABLE_ONEDNN_OPTS") != "0"
-    return onednn and CPU_INFO.exists() and "avx512_bf16" in CPU_INFO.read_text()
+    return cpu_has_bfloat16() and os.environ.get("TF_ENABLE_ONEDNN_OPTS") != "0"  # only oneDNN's kernels use it

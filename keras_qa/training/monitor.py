@@ -16,7 +16,6 @@ from keras_qa.storage import Path
 from keras_qa.training.profiler import Profiler
 from keras_qa.training.schedule import Position
 
-TENSORBOARD = "tensorboard"  # the folder in a run
 LOG_STEPS = 20
 VALIDATION_TAGS = {"nll": "NLL", "exact": "EM", "f1": "F1", "avna": "AvNA"}
 

@@ -10,12 +10,15 @@ from keras_qa.console import note
 from keras_qa.data.manifest import PreparedData, refuse_data_folder
 from keras_qa.errors import UserError
 from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, read_info
+from keras_qa.inference.sources import training_settings
+from keras_qa.provenance import Provenance, made_here, without_folders
 from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Identity, Path
 from keras_qa.training.schedule import Position
 from keras_qa.training.team import joining_team
 
 RUN_FILE = "run.json"
+TENSORBOARD = "tensorboard"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
 
@@ -23,6 +26,7 @@ class RunRecord(BaseModel):
     format_version: int = 1
     identity: Identity
     finished: Position | None = None  # with the steps, windows and seconds that it took
+    provenance: Provenance | None = None  # of the process that finished it
 
     @field_validator("identity")
     @classmethod
@@ -64,6 +68,7 @@ def train_model(source: ModelSource, settings: Settings, data: PreparedData, out
             from keras_qa.training.assembly import fit
 
             record.finished = fit(source, settings, data, out, out / CHECKPOINT_FILE, team)
+            record.provenance = _provenance(source, settings, data, out)
             team.on_chief(lambda: _finish(out, record))
         return read_info(out) if team.leads else None
 
@@ -75,6 +80,17 @@ def _start_or_resume(out: Path, wanted: RunRecord) -> RunRecord:
         return earlier if has_model else wanted
     storage.write_document(out / RUN_FILE, wanted)
     return wanted
+
+
+def _provenance(source: ModelSource, settings: Settings, data: PreparedData, out: Path) -> Provenance:
+    named = {"--model": source.name, "--data": str(data.folder), "--out": str(out)}
+    arguments = [word for option, name in named.items() for word in (option, without_folders(name))]
+    defaults = training_settings(source, []).by_name()
+    for name, value in settings.by_name().items():
+        if value is not None and value != defaults[name]:
+            text = str(value).lower().removesuffix(".0")
+            arguments += [f"--{name}", text] if name in ("epochs", "minutes") else ["--set", f"{name}={text}"]
+    return made_here("train", *arguments)
 
 
 def _finish(out: Path, record: RunRecord) -> None:

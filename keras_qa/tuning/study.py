@@ -92,7 +92,7 @@ class Study:
         tf = start_tensorflow()
         from tensorboard.plugins.hparams import api
 
-        from keras_qa.training.monitor import TENSORBOARD
+        from keras_qa.training.run import TENSORBOARD
 
         values = settings.by_name()
         varied = {d.setting: values[d.setting] for d in self.space.dimensions if values[d.setting] is not None}

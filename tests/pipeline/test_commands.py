@@ -41,6 +41,28 @@ def test_a_model_and_both_files_of_its_predictions_score_the_same(model, tmp_pat
     assert {path.name for path in tmp_path.iterdir()} == {"p.json", "p.jsonl"}
 
 
+def test_a_record_has_the_scores_and_what_it_took_to_reach_them(model, data, tmp_path):
+    def recorded(*models):
+        options = [word for name in models for word in ("--model", name)]
+        printed = succeeds("evaluate", "--input", SAMPLE, *options, "--json", "--record", tmp_path / "r.json").stdout
+        text = (tmp_path / "r.json").read_text()
+        assert "/tmp" not in text and json.loads(text)["f1"] == pytest.approx(json.loads(printed)["f1"], abs=1e-3)
+        return json.loads(text)
+
+    one, spent = recorded(model), json.loads((model / "run.json").read_text())["finished"]
+    assert one["command"].startswith(f"keras-qa train --model bidaf-char --data {data.name} --out {model.name} ")
+    assert "--set learning_rate=0.02" in one["command"] and "core" in one["hardware"] and one["commit"]
+    assert (one["seed"], one["questions_seen"]) == (0, spent["windows"]) and one["latency_ms"] > 0
+    assert len(one["curve"]["validation/F1"]) == 4 and str(spent["step"]) in one["curve"]["validation/F1"]
+    vote = recorded(model, model)
+    assert vote["questions_seen"] == 2 * spent["windows"] and vote["members"][0]["command"] == one["command"]
+
+
+def test_a_record_never_overwrites_the_questions(model, tmp_path):
+    path = shutil.copy(SAMPLE, tmp_path / "q.json")
+    assert "not a record" in refusal("evaluate", "--model", model, "--input", path, "--record", path)
+
+
 def test_predict_needs_no_labels_and_reports_refused_rows(model, tmp_path):
     path = write_squad(tmp_path / "q.json", {"Ida rows.": [{"question": "Who?"}], "": [{"question": "Who?"}]})
     result = succeeds("predict", "--model", model, "--input", path, "--out", tmp_path / "p.jsonl")

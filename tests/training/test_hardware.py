@@ -1,6 +1,7 @@
 import pytest
 import tensorflow as tf
 
+from keras_qa import provenance
 from keras_qa.config.overrides import override
 from keras_qa.config.presets import PRESETS
 from keras_qa.exporting.self_check import ops_of
@@ -20,7 +21,7 @@ def chosen(*changes):
 )
 def test_bfloat16_on_a_cpu(flags, onednn, expected, monkeypatch, tmp_path):
     (tmp_path / "cpuinfo").write_text(f"flags: sse {flags}")
-    monkeypatch.setattr(hardware, "CPU_INFO", tmp_path / "cpuinfo")
+    monkeypatch.setattr(provenance, "CPU_INFO", tmp_path / "cpuinfo")
     monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", onednn)
     assert chosen() == expected
     assert chosen(("mixed_precision", False)) == []

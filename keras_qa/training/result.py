@@ -1,0 +1,91 @@
+"""What `evaluate --record` writes: scores, beside what it took to reach them."""
+
+import json
+import statistics
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from keras_qa import storage
+from keras_qa.data.examples import Example
+from keras_qa.errors import UserError
+from keras_qa.evaluation.scores import score
+from keras_qa.evaluation.systems import System
+from keras_qa.inference.folder import ModelSource
+from keras_qa.inference.sources import load_reader
+from keras_qa.provenance import made_here, without_folders
+from keras_qa.runtime import start_tensorflow
+from keras_qa.storage import Path
+from keras_qa.training.run import RUN_FILE, TENSORBOARD, RunRecord
+
+TIMED_QUESTIONS = 100
+LOSS_POINTS = 20
+
+
+def write_result(path: Path, result: dict[str, Any]) -> None:
+    storage.write_bytes(path, json.dumps(result, indent=1).encode() + b"\n")
+
+
+def require_replaceable(path: Path) -> None:
+    if path.exists() and (content := path.read_bytes()) and b'"f1_untuned": ' not in content[:2_000]:
+        raise UserError(f"{path} exists and is not a record. Choose another --record.")
+
+
+def result_of(system: System, sources: Sequence[ModelSource], examples: Sequence[Example], file: str) -> dict[str, Any]:
+    """A vote has its `members`, and sums their costs. A model that was not trained here has no costs."""
+    models = [word for source in sources for word in ("--model", without_folders(source.name))]
+    own = made_here("evaluate", *models, "--input", without_folders(file))
+    result = system.scores | {"f1_untuned": _untuned_f1(system, examples), "latency_ms": _latency(sources, examples)}
+    result = {key: round(value, 3) for key, value in result.items()} | own.model_dump()
+    runs = [run for source in sources if (run := _training_of(source))]
+    if len(sources) == 1:
+        return result | runs[0] | {"evaluation": own.model_dump()} if runs else result
+    costs = {key: sum(run[key] for run in runs) for key in ("training_seconds", "questions_seen")}
+    return result | costs | {"seed": [run["seed"] for run in runs], "members": runs}
+
+
+def _untuned_f1(system: System, examples: Sequence[Example]) -> float:
+    if system.null_scores is None:
+        return system.scores["f1"]
+    answers = [span if null <= 0 else "" for span, null in zip(system.best_spans, system.null_scores, strict=True)]
+    return score([example.question for example in examples], answers)["f1"]
+
+
+def _latency(sources: Sequence[ModelSource], examples: Sequence[Example]) -> float:
+    """The median for one question, in this process."""
+    reader, times = load_reader(sources), []
+    for question, context in examples[:: max(len(examples) // TIMED_QUESTIONS, 1)]:
+        began = time.perf_counter()
+        reader.ask(question.text, context)
+        times.append(1000 * (time.perf_counter() - began))
+    return statistics.median(times)
+
+
+def _training_of(source: ModelSource) -> dict[str, Any] | None:
+    if not source.folder or not (source.folder / RUN_FILE).exists():
+        return None
+    run = storage.read_document(source.folder / RUN_FILE, RunRecord)
+    if not (run.finished and run.provenance):
+        return None
+    return run.provenance.model_dump() | {
+        "seed": source.info.settings.training.seed,
+        "training_seconds": round(run.finished.seconds),
+        "questions_seen": run.finished.windows,
+        "curve": _curve(source.folder / TENSORBOARD),
+    }
+
+
+def _curve(logs: Path) -> dict[str, dict[int, float]]:
+    """The training loss and the validation scores, by step. A resumed run's later log wins."""
+    tf = start_tensorflow()
+    curve: dict[str, dict[int, float]] = {"train/loss": {}, "validation/NLL": {}, "validation/F1": {}}
+    for record in tf.data.TFRecordDataset(sorted(map(str, logs.glob("events.*"))) or tf.constant([], tf.string)):
+        event = tf.compat.v1.Event.FromString(record.numpy())
+        for value in event.summary.value:
+            if value.tag in curve:
+                curve[value.tag][event.step] = float(tf.make_ndarray(value.tensor))
+    losses = list(curve["train/loss"].items())
+    size = -(-len(losses) // LOSS_POINTS) or 1
+    stretches = (losses[first : first + size] for first in range(0, len(losses), size))
+    curve["train/loss"] = {part[-1][0]: statistics.fmean(loss for _, loss in part) for part in stretches}
+    return {tag: {step: round(value, 3) for step, value in points.items()} for tag, points in curve.items()}
