@@ -53,19 +53,19 @@ PRESETS = {
     ),
     "coattention": _words("Coattention under BiDAF's upper layers", 1.56, CoattentionConfig()),
     "dcn": _words("Dynamic Coattention Network", 2.43, DCNConfig(), TrainingConfig(learning_rate=2e-3)),
-    "qanet": _words("QANet with 8 heads and 7 blocks", 1.48, QANetConfig(), QANET_TRAINING),
+    "qanet": _words("QANet with 8 heads and 7 blocks", 1.47, QANetConfig(), QANET_TRAINING),
     "qanet-lite": _words(
         "QANet with 5 blocks and few convolutions",
-        1.09,
+        1.08,
         QANetConfig(heads=4, blocks=5, convolutions=1, embedding_convolutions=2),
         QANET_TRAINING,
     ),
     "qanet-xtra-att": _words(
-        "QANet whose pointers see the attention", 1.48, QANetConfig(extra_attention=True), QANET_TRAINING
+        "QANet whose pointers see the attention", 1.47, QANetConfig(extra_attention=True), QANET_TRAINING
     ),
     "qanet-xl": _words(
         "QANet with Transformer-XL's memory",
-        1.61,
+        1.6,
         QANetConfig(segment=24),
         QANET_TRAINING.model_copy(update={"short_window": 48}),
     ),

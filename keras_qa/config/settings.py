@@ -39,7 +39,7 @@ class TrainingConfig(Frozen):
     batch_size: PositiveInt = 32  # over all devices; doubled on short windows
     accumulation: PositiveInt = 1  # each device takes its rows in this many turns: the same step in less memory
     optimizer: Literal["adamw", "adadelta"] = "adamw"
-    learning_rate: PositiveFloat = 3e-3
+    learning_rate: PositiveFloat = 4e-3
     beta1: Rate = 0.9
     beta2: Rate = 0.98
     weight_decay: NonNegativeFloat = 0.0  # decoupled, as in AdamW

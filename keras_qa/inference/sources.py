@@ -12,7 +12,7 @@ from keras_qa.data import hub
 from keras_qa.errors import UserError, suggestion
 from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, open_folder
 from keras_qa.inference.pretrained import CONFIG_FILE, open_checkpoint
-from keras_qa.runtime import start_tensorflow
+from keras_qa.runtime import choose_threads, start_tensorflow
 from keras_qa.storage import Path
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def find_voters(names: Sequence[str] | None) -> list[ModelSource]:
 
 def load_reader(sources: Sequence[ModelSource]) -> "Reader":
     """Starts TensorFlow, which is slow: commands check their input first."""
+    choose_threads(all(source.info.settings.model.recurrent for source in sources))
     start_tensorflow()
     from keras_qa.inference.reader import Reader
 

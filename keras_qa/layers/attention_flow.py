@@ -1,5 +1,7 @@
 """BiDAF's attention between a context and a question."""
 
+from typing import Any
+
 import keras
 from keras import ops
 
@@ -10,8 +12,16 @@ from keras_qa.layers.basics import masked
 class AttentionFlow(keras.layers.Layer):
     """Returns G = [c, A, c∘A, c∘B]: [batch, context, 4 * width]."""
 
+    def __init__(self, normalized: bool = False, **kwargs: Any) -> None:
+        """If its inputs are `normalized`, it starts as a scaled dot product, which already matches like words."""
+        super().__init__(**kwargs)
+        self.normalized = normalized
+
     def build(self, context_shape: tuple[int, ...]) -> None:
-        self.similarity = self.add_weight((3, context_shape[-1]), "glorot_uniform", name="similarity")
+        width = context_shape[-1]
+        self.similarity = self.add_weight((3, width), "glorot_uniform", name="similarity")
+        if self.normalized:
+            self.similarity.assign(ops.pad(self.similarity[:2], [[0, 1], [0, 0]], constant_values=width**-0.5))
 
     def call(self, context: Tensor, question: Tensor, real_context: Tensor, real_question: Tensor) -> Tensor:
         on_context, on_question, on_product = ops.unstack(self.similarity)

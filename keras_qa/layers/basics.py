@@ -1,5 +1,7 @@
 """Small parts that every family uses."""
 
+from typing import Any
+
 import keras
 from keras import ops
 
@@ -33,6 +35,10 @@ def shaped_as(model: Tensor, x: Tensor) -> Tensor:
     return x if len(model.shape) == 2 else ops.reshape(x, (*ops.shape(model)[:-1], x.shape[-1]))
 
 
+def scaled_glorot(gain: float) -> keras.Initializer:
+    return keras.initializers.VarianceScaling(gain**2, "fan_avg", "uniform")
+
+
 def sequence_dropout(rate: float) -> keras.layers.Dropout:
     """Dropout on [batch, length, width] with one mask for all time steps."""
     return keras.layers.Dropout(rate, noise_shape=(None, 1, None))
@@ -58,8 +64,12 @@ class Norm(keras.layers.LayerNormalization):
 class Pointer(keras.layers.Layer):
     """Scores each slot from several [batch, slots, width] views of it, without joining them: [batch, slots]."""
 
+    def __init__(self, gain: float = 1.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.gain = gain  # of the initial weights
+
     def build(self, views_shape: list[tuple[int, ...]]) -> None:
-        self.scorers = [Linear(1, use_bias=False) for _ in views_shape]
+        self.scorers = [Linear(1, use_bias=False, kernel_initializer=scaled_glorot(self.gain)) for _ in views_shape]
         for scorer, shape in zip(self.scorers, views_shape, strict=True):
             scorer.build(shape)
 

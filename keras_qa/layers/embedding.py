@@ -7,7 +7,7 @@ from keras import ops
 
 from keras_qa.config.architectures import WordModelConfig
 from keras_qa.layers import Tensor
-from keras_qa.layers.basics import Linear, masked, with_first, with_slot_zero
+from keras_qa.layers.basics import Linear, masked, scaled_glorot, with_first, with_slot_zero
 from keras_qa.layers.kernels.rows import per_distinct_row
 
 BYTE_VALUES = 256
@@ -64,7 +64,8 @@ class WordEmbedding(keras.layers.Layer):
         self.dropout = keras.layers.Dropout(config.dropout)
         self.projection = Linear(config.width, use_bias=False)
         self.highways = [Highway(config.width) for _ in range(2)]
-        self.features = Linear(config.width, use_bias=False) if config.match_features else None
+        loud = scaled_glorot(3)  # early on, the flags say more than the vectors do
+        self.features = Linear(config.width, use_bias=False, kernel_initializer=loud) if config.match_features else None
         self.no_answer = self.add_weight((config.width,), "random_normal", name="no_answer")
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> tuple[Sequence, Sequence]:

@@ -6,10 +6,23 @@ import keras
 
 from keras_qa.config.architectures import Cell
 from keras_qa.layers import Tensor
-from keras_qa.layers.basics import Pointer, sequence_dropout
+from keras_qa.layers.basics import Pointer, scaled_glorot, sequence_dropout
 from keras_qa.layers.kernels.recurrent import bidirectional
 
-CELLS = {"lstm": keras.layers.LSTM, "gru": keras.layers.GRU}
+
+def _lstm(width: int, **kwargs: Any) -> keras.layers.LSTM:
+    """With Keras' initial weights each LSTM shrinks its input severalfold, and a stack of them is slow to start."""
+    return keras.layers.LSTM(
+        width,
+        kernel_initializer=scaled_glorot(2),
+        recurrent_initializer=keras.initializers.Orthogonal(0.5),
+        bias_initializer=keras.initializers.Constant([0.0] * 3 * width + [2.0] * width),  # the output gate is open
+        unit_forget_bias=False,
+        **kwargs,
+    )
+
+
+CELLS = {"lstm": _lstm, "gru": keras.layers.GRU}
 
 
 class RecurrentEncoder(keras.layers.Layer):

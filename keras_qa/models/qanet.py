@@ -19,11 +19,11 @@ class QANet(SpanModel):
         self.extra_attention = config.extra_attention
         self.embedding = WordEmbedding(config, vocabulary_size)
         self.encoder = Stack(config, 1, config.embedding_convolutions, config.embedding_kernel)
-        self.attention = AttentionFlow()
+        self.attention = AttentionFlow(normalized=True)
         self.projection = Linear(config.width)
         self.modelling = Stack(config, config.blocks, config.convolutions, config.kernel)
-        self.start_pointer = Pointer()
-        self.end_pointer = Pointer()
+        self.start_pointer = Pointer(gain=0.05)
+        self.end_pointer = Pointer(gain=0.05)
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> dict[str, Tensor]:
         (context, slots), (question, asked) = self.embedding(inputs, training=training)
