@@ -1,8 +1,10 @@
 PYTHON ?= python3.11
+DATA ?= data
+GLOVE ?= $(DATA)/glove.txt
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test test-full lint format lock
+.PHONY: demo test test-full bench lint format lock
 
 demo: .venv/.installed  ## Prepare, train, evaluate, export and query, on the bundled sample
 	$(BIN)/keras-qa run
@@ -12,6 +14,10 @@ test: lint  ## Everything that needs no download
 
 test-full: .venv/.installed-dev  ## The tests that download models, drive Chromium, build a wheel or start a cluster
 	$(BIN)/pytest -m full
+
+bench: .venv/.installed-dev .venv-peers/.installed  ## Speed beside PyTorch and transformers; docs/performance.md explains
+	$(BIN)/python -m benchmarks.speed $(DATA)/train-v2.0.json* $(DATA)/dev-v2.0.json $(DATA)/covid-qa.json* $(GLOVE) $(STAGES)
+	$(BIN)/python -m benchmarks.tables
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -37,3 +43,8 @@ $(BIN)/python:
 .venv/.installed-dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) --editable ".[gcp,dev]"
 	touch $@ .venv/.installed
+
+.venv-peers/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@

@@ -1,1 +1,1 @@
-"""The same work in PyTorch and transformers. Nothing here imports keras-qa, and it runs in an environment of its own."""
+"""The same work in PyTorch and transformers. It runs in an environment of its own, without keras-qa."""

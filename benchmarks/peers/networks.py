@@ -116,20 +116,20 @@ class FeedForward(nn.Module):
 class Stack(nn.Module):
     def __init__(self, width: int, blocks: int, convolutions: int, kernel: int) -> None:
         super().__init__()
-        self.block_size, self.sublayers = convolutions + 2, nn.ModuleList()
+        self.sublayers = nn.ModuleList()
         for _ in range(blocks):
             self.sublayers += [Convolution(width, kernel) for _ in range(convolutions)]
             self.sublayers += [SelfAttention(width), FeedForward(width)]
-        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(len(self.sublayers) + 1))
+        self.norm, self.last_norm = nn.LayerNorm(width, elementwise_affine=False), nn.LayerNorm(width)
 
     def forward(self, x: Tensor, real: Tensor) -> Tensor:
         angles = torch.arange(x.shape[1])[:, None] * torch.logspace(0, -4, x.shape[2] // 2)
         positions, total = torch.cat([angles.sin(), angles.cos()], dim=-1).to(x.dtype), len(self.sublayers)
         x = x + positions
-        for number, (sublayer, norm) in enumerate(zip(self.sublayers, self.norms, strict=False), 1):
+        for number, sublayer in enumerate(self.sublayers, 1):
             if not self.training or torch.rand(()) > DROPOUT * number / total:  # a dropped sublayer is skipped
-                x = torch.add(x, dropout(sublayer(norm(x), real), self.training), alpha=total**-0.5)
-        return self.norms[-1](x - positions)
+                x = torch.add(x, dropout(sublayer(self.norm(x), real), self.training), alpha=total**-0.5)
+        return self.last_norm(x - positions)
 
 
 class QANet(nn.Module):

@@ -1,0 +1,1 @@
+"""keras-qa through its commands, each beside its peer. `make bench` runs it."""
