@@ -16,7 +16,7 @@ test-full: .venv/.installed-dev  ## The tests that download models, drive Chromi
 	$(BIN)/pytest -m full
 
 bench: .venv/.installed-dev .venv-peers/.installed  ## Speed beside PyTorch and transformers; docs/performance.md explains
-	$(BIN)/python -m benchmarks.speed $(DATA)/train-v2.0.json* $(DATA)/dev-v2.0.json $(DATA)/covid-qa.json* $(GLOVE) $(STAGES)
+	$(BIN)/python -m benchmarks.speed $(addprefix $(DATA)/,train-v2.0.json.gz dev-v2.0.json covid-qa.json.gz) $(GLOVE) $(STAGES)
 	$(BIN)/python -m benchmarks.tables
 
 lint: .venv/.installed-dev

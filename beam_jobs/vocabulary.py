@@ -21,6 +21,8 @@ from keras_qa.text.tokens import without_nul
 from keras_qa.text.vocabulary import RESERVED_WORDS, VOCABULARY_FILE, Vocabulary
 from keras_qa.text.words import lower, split_words
 
+LONGEST_CHUNK = 40  # text without spaces never repeats, so it is split into words at once
+
 
 class ChooseWords(beam.PTransform):
     """From training paragraphs to one `Vocabulary`."""
@@ -45,7 +47,9 @@ def write_vocabulary(vocabulary: Vocabulary, folder: str) -> Vocabulary:
 def _count_chunks(paragraphs: list[Paragraph]) -> Counter[str]:
     """What stands between spaces. No word spans one, so each distinct chunk need be tokenized only once."""
     texts = [p.context for p in paragraphs] + [question.text for p in paragraphs for question in p.questions]
-    return Counter(" ".join(texts).split(" "))
+    chunks = Counter(" ".join(texts).split(" "))
+    long = Counter({chunk: chunks.pop(chunk) for chunk in list(chunks) if len(chunk) > LONGEST_CHUNK})
+    return chunks + _count_words(long) if long else chunks
 
 
 def _count_words(chunks: Counter[str]) -> Counter[str]:

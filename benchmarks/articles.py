@@ -1,6 +1,6 @@
 """Does more text mean more false answers? Asks the shipped model each question of its paragraph and of its article.
 
-python benchmarks/articles.py DEV.json [QUESTIONS]
+python -m benchmarks.articles DEV.json [QUESTIONS]
 """
 
 import collections

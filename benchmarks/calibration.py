@@ -1,6 +1,6 @@
 """Do a model's threshold and confidence hold on unseen articles? Fits them on half the articles and scores the rest.
 
-python benchmarks/calibration.py DEV.json [MODEL]
+python -m benchmarks.calibration DEV.json [MODEL]
 """
 
 import json

@@ -1,6 +1,6 @@
 """What longer input costs: a served context of ten times the length, and `predict` on ten times the rows.
 
-python benchmarks/lengths.py DEV.json
+python -m benchmarks.lengths DEV.json
 """
 
 import json

@@ -1,13 +1,12 @@
 """Loads the embedded server on loopback, with a new version and a rollback in the middle.
 
-    python benchmarks/load.py QUESTIONS.json
+    python -m benchmarks.load QUESTIONS.json
 
 Version 1 is the shipped model, and version 2 a copy. Every answer must be the one that its question gets alone.
 """
 
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,29 +16,24 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from benchmarks.speed.processes import ours, serving
 from keras_qa import UserError
 from keras_qa.data.sources import read_labelled
 from serving import Client
 
 CLIENTS, REQUESTS, DISTINCT = 32, 5_000, 200
-COMMAND = [sys.executable, "-m", "pipeline"]
 
 
 def main(questions_file: str) -> None:
     examples = read_labelled(questions_file)
     pairs = [(question.text, context) for question, context in examples[:: len(examples) // DISTINCT]][:DISTINCT]
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([*COMMAND, "export", "--out", folder], check=True, stdout=subprocess.DEVNULL)
-        serve = [*COMMAND, "serve", "--export", folder, "--port", "0"]
-        with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                figures = load(Client(server.stderr.readline().split()[-1], retries=0), pairs, Path(folder), server.pid)
-            finally:
-                server.terminate()
-            print(json.dumps(figures | {"server_log": server.stderr.read().splitlines()[1:]}, indent=1))
+        ours("export", "--out", folder)
+        with serving(folder) as (client, server):
+            print(json.dumps(load(client, pairs, Path(folder), server), indent=1))
 
 
-def load(client: Client, pairs: list[tuple[str, str]], export: Path, pid: int) -> dict:
+def load(client: Client, pairs: list[tuple[str, str]], export: Path, server: psutil.Process) -> dict:
     def timed(pair: tuple[str, str]) -> tuple[float, tuple[str, int] | None]:
         began = time.perf_counter()
         try:
@@ -58,7 +52,7 @@ def load(client: Client, pairs: list[tuple[str, str]], export: Path, pid: int) -
                 old, new = ("next", "2") if (export / "next").exists() else ("2", "withdrawn")
                 (export / old).rename(export / new)
             if number % (REQUESTS // 10) == 0:
-                memory.append(round(psutil.Process(pid).memory_info().rss / 1e6))
+                memory.append(round(server.memory_info().rss / 1e6))
     seconds, answers = zip(*results, strict=True)
     return {
         "requests_per_second": round(REQUESTS / (time.perf_counter() - began), 1),

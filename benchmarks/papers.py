@@ -1,6 +1,6 @@
 """The shipped model on long documents, read whole as `evaluate` does, and through a shortlist as `ask FILE` does.
 
-python benchmarks/papers.py QUESTIONS.json [EVERY [FIRST]]
+python -m benchmarks.papers QUESTIONS.json [EVERY [FIRST]]
 """
 
 import json

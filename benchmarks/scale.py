@@ -1,6 +1,6 @@
 """Prepares SQuAD, and SQuAD repeated under new ids, and trains briefly on each: the time and the peak memory.
 
-python benchmarks/scale.py TRAIN.json.gz DEV.json FOLDER [COPIES]
+python -m benchmarks.scale TRAIN.json.gz DEV.json FOLDER [COPIES]
 """
 
 import json

@@ -57,4 +57,4 @@ def _commit() -> str:
         described = [git, "-C", str(ROOT), "describe", "--always", "--dirty", "--exclude=*"]
         if commit := subprocess.run(described, capture_output=True, text=True).stdout.strip():
             return commit
-    return importlib.metadata.version("keras-qa")
+    return next((found.version for found in importlib.metadata.distributions(name="keras-qa")), "unknown")

@@ -16,12 +16,13 @@ from benchmarks.speed.processes import Finished, ours, peer, peer_figure, servin
 from keras_qa.config.presets import PRESETS
 from keras_qa.data.examples import Example
 from keras_qa.data.sources import read_labelled
+from keras_qa.runtime import start_tensorflow
 from keras_qa.shipped import DEFAULT_MODEL
 
 MINILM, ROBERTA = PRESETS["minilm"].checkpoint.removeprefix("hf://"), "deepset/roberta-base-squad2"
 RATE = "questions/s"
 SHORT, LONG, PAGES = "paragraphs", "long passages", "pages"
-CHARS = {LONG: 1_500, PAGES: 8_000}  # of COVID-QA's papers
+CHARS = {LONG: 1_300, PAGES: 8_000}  # of COVID-QA's papers
 QUESTIONS = {"bidaf": 3_072, "bidaf-char": 3_072, "qanet": 768, "minilm": 768}  # trained on; a third as many long ones
 WITHOUT_PEERS = {"bidaf-gru": 3_072, "coattention": 3_072, "dcn": 768, "qanet-xl": 768, "insemble": 768}
 
@@ -56,10 +57,8 @@ class Stages:
     def training(self) -> Iterator[Row]:
         for name, count in QUESTIONS.items():
             for text, questions in ((SHORT, count), (LONG, count // 3)):
-                model, rate, first_step = self._trained(name, text, questions)
-                mixed = json.loads((model / "model.json").read_text())["settings"]["training"]["mixed_precision"]
-                network, dtype = MINILM if name == "minilm" else name, "bfloat16" if mixed else "float32"
-                theirs = peer_figure("train", network, self._sample(text, questions), dtype)
+                _, rate, first_step = self._trained(name, text, questions)
+                theirs = peer_figure("train", MINILM if name == "minilm" else name, self._sample(text, questions))
                 yield Row(f"Train `{name}`, {text}", RATE, rate, theirs)
                 if (name, text) == ("qanet", SHORT):
                     yield Row("The first step of `qanet`", "s", first_step)
@@ -107,6 +106,7 @@ class Stages:
         self._prepare(kind, self._sample(text, count), self._sample(SHORT, 8), data)
         done = ours("train", "--model", name, "--data", data, "--out", model, "--epochs=1", "--set=curriculum_share=0")
         spent = json.loads((model / "run.json").read_text())["finished"]  # its seconds leave out the first step
+        start_tensorflow()  # which reads the log
         (log,) = (model / "tensorboard").iterdir()
         first_step = next(event.wall_time for event in EventFileLoader(str(log)).Load() if event.step == 1)
         return model, count * (1 - 1 / spent["step"]) / spent["seconds"], first_step - done.began

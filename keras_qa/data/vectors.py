@@ -4,6 +4,7 @@ import codecs
 import itertools
 import re
 from collections.abc import Container, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +32,11 @@ def read_vectors(path: Path, wanted: Container[str], frequent: int) -> dict[str,
     """The vectors of the `wanted` words and of the file's first `frequent` words, in the file's order."""
     chosen = (entry for rank, entry in enumerate(_entries(path)) if rank < frequent or entry.word in wanted)
     vectors: dict[str, np.ndarray] = {}
-    for batch in iter(lambda: list(itertools.islice(chosen, BATCH_LINES)), []):
-        for entry, vector in zip(batch, _parsed(batch, path), strict=True):
-            vectors.setdefault(entry.word, vector)
+    batches = iter(lambda: list(itertools.islice(chosen, BATCH_LINES)), [])
+    with ThreadPoolExecutor(1) as pool:  # Arrow parses numbers while Python reads lines
+        for words, parsed in pool.map(lambda batch: ([entry.word for entry in batch], _parsed(batch, path)), batches):
+            for word, vector in zip(words, parsed, strict=True):
+                vectors.setdefault(word, vector)
     return vectors
 
 

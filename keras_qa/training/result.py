@@ -78,8 +78,9 @@ def _training_of(source: ModelSource) -> dict[str, Any] | None:
 def _curve(logs: Path) -> dict[str, dict[int, float]]:
     """The training loss and the validation scores, by step. A resumed run's later log wins."""
     tf = start_tensorflow()
+    files = tf.constant(sorted(map(str, logs.glob("events.*"))), tf.string)
     curve: dict[str, dict[int, float]] = {"train/loss": {}, "validation/NLL": {}, "validation/F1": {}}
-    for record in tf.data.TFRecordDataset(sorted(map(str, logs.glob("events.*"))) or tf.constant([], tf.string)):
+    for record in tf.data.TFRecordDataset(files).ignore_errors():  # a kill may have cut a log short
         event = tf.compat.v1.Event.FromString(record.numpy())
         for value in event.summary.value:
             if value.tag in curve:

@@ -67,8 +67,8 @@ def train_model(source: ModelSource, settings: Settings, data: PreparedData, out
             start_tensorflow()
             from keras_qa.training.assembly import fit
 
-            record.finished = fit(source, settings, data, out, out / CHECKPOINT_FILE, team)
             record.provenance = _provenance(source, settings, data, out)
+            record.finished = fit(source, settings, data, out, out / CHECKPOINT_FILE, team)
             team.on_chief(lambda: _finish(out, record))
         return read_info(out) if team.leads else None
 

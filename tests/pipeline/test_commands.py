@@ -49,6 +49,8 @@ def test_a_record_has_the_scores_and_what_it_took_to_reach_them(model, data, tmp
         assert "/tmp" not in text and json.loads(text)["f1"] == pytest.approx(json.loads(printed)["f1"], abs=1e-3)
         return json.loads(text)
 
+    model = shutil.copytree(model, tmp_path / model.name)
+    (model / "tensorboard" / "events.0").write_bytes(next((model / "tensorboard").iterdir()).read_bytes()[:-7])
     one, spent = recorded(model), json.loads((model / "run.json").read_text())["finished"]
     assert one["command"].startswith(f"keras-qa train --model bidaf-char --data {data.name} --out {model.name} ")
     assert "--set learning_rate=0.02" in one["command"] and "core" in one["hardware"] and one["commit"]

@@ -16,4 +16,6 @@ def per_distinct_row(function: Callable[[Tensor], Tensor], rows: Tensor) -> Tens
     with tf.device("CPU:0"):
         distinct, occurrences = tf.raw_ops.UniqueV2(x=rows, axis=[0])
     padded = tf.pad(distinct, [[0, -tf.shape(distinct)[0] % ROW_STEP], [0, 0]])
-    return tf.gather(function(tf.ensure_shape(padded, [None, rows.shape[1]])), tf.reshape(occurrences, [-1]))
+    values = function(tf.ensure_shape(padded, [None, rows.shape[1]]))
+    # In float32, as the gradient of a frequent word is a long sum.
+    return tf.cast(tf.gather(tf.cast(values, tf.float32), tf.reshape(occurrences, [-1])), values.dtype)
