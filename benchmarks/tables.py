@@ -1,7 +1,6 @@
 """python -m benchmarks.tables rewrites the docs' tables, and their plot, from the files in results/."""
 
 import json
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -84,8 +83,8 @@ def table(headings: list[str], lines: Iterable[list[str]]) -> str:
 
 
 def fill(page: str, name: str, content: str) -> None:
-    before, _, after = re.split(rf"(?s)(?<=<!-- {name} -->\n)(.*?)(?=<!-- end -->)", (DOCS / page).read_text())
-    (DOCS / page).write_text(f"{before}\n{content}\n{after}")
+    before, rest = (DOCS / page).read_text().split(opening := f"<!-- {name} -->")
+    (DOCS / page).write_text(f"{before}{opening}\n\n{content}\n{rest[rest.index('<!-- end -->') :]}")
 
 
 if __name__ == "__main__":

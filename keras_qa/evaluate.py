@@ -40,7 +40,7 @@ def evaluate(
     if record and predictions is not None:
         raise UserError("--record describes a model, and --predictions has none.")
     if record:
-        result.require_replaceable(Path(record))
+        result.make_room(Path(record))
     if report:
         page.require_replaceable(Path(report))
     paragraphs = list(read_paragraphs(locate(source), blank_answers=blank_answers))

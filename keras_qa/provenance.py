@@ -28,9 +28,9 @@ def made_here(*arguments: str) -> Provenance:
     return Provenance(command=shlex.join(["keras-qa", *arguments]), commit=_commit(), hardware=this_machine())
 
 
-def without_folders(name: str) -> str:
+def without_folders(path: object) -> str:
     """A record may be shared, and says nothing of this machine's paths."""
-    return name if name.startswith("hf://") else pathlib.PurePath(name).name
+    return pathlib.PurePath(str(path)).name
 
 
 def this_machine() -> str:

@@ -3,6 +3,8 @@
 import contextlib
 import re
 import signal
+import subprocess
+import sys
 import tempfile
 from typing import Annotated
 
@@ -25,8 +27,6 @@ def serve(
     queue_size: Annotated[int, typer.Option(min=0, help="Waiting requests. Any more get a 503.")] = QUEUE_SIZE,
 ) -> None:
     """Answer TF Serving's REST calls from a SavedModel, with a page to try it at /."""
-    from keras_qa.exporting.publish import publish
-    from keras_qa.inference.sources import find_voters
     from keras_qa.storage import Path
     from serving.client import predict_url
     from serving.server import Server
@@ -38,10 +38,17 @@ def serve(
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
         if export is None:
             export = stack.enter_context(tempfile.TemporaryDirectory())
-            publish(find_voters(models), Path(export))
+            _export(models or [], export)
         server = Server(Path(export), host, port, labelled, queue_size)
         note(f"Serving version {server.first_version} at {predict_url(server.url)}\nTry it at {server.url}/")
         server.run()
+
+
+def _export(models: list[str], out: str) -> None:
+    """In another process, so that the server does not keep the memory that exporting takes."""
+    command = [sys.executable, "-m", "keras_qa.export", f"--out={out}", *(f"--model={name}" for name in models)]
+    if failure := subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
+        sys.exit(failure)
 
 
 def _label(text: str) -> tuple[str, int]:

@@ -19,7 +19,7 @@ BATCH_LINES = 4_096
 
 _HEADER = re.compile(rb"(\d+) (\d+)")  # word2vec's count and width
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_FRACTION = re.compile(rb"[-+]?\d*\.\d+([eE][-+]?\d+)?")
+_FRACTION = re.compile(rb"[-+]?(\d*\.\d+([eE][-+]?\d+)?|\d+[eE][-+]\d+)")
 
 
 class Entry(NamedTuple):
@@ -69,7 +69,7 @@ def _entries(path: Path) -> Iterator[Entry]:
                     promised, width = map(int, header.groups())
                     continue
                 width = len(list(itertools.takewhile(_NUMBER.fullmatch, line.split(b" ")[:0:-1])))
-                if not width:
+                if not width or any(map(_FRACTION.fullmatch, line.split(b" ")[1:-width])):
                     raise UserError(f"{path}, line {number}: expected a word and its numbers, as UTF-8 text.")
             spaces = line.count(b" ")
             *key, values = line.split(b" ", max(spaces - width, 0) + 1)

@@ -13,7 +13,8 @@ from keras_qa.models.loss import span_loss
 from keras_qa.text.tokens import Tokenizer, Tokens
 from keras_qa.text.windows import LENGTH_STEP, Pairs, Windows, rounded_up, slide
 
-BATCH_TOKENS = 4_096  # the model reads about this many tokens at a time, however much text there is
+# The model reads about this many tokens at a time, however much text there is. A recurrent step has one from each row.
+BATCH_TOKENS, RECURRENT_BATCH_TOKENS = 1_536, 8_192
 WINDOW_PENALTY = 1.0  # each window is one more chance of a false answer, so scores fall by this times log(windows)
 
 
@@ -98,11 +99,11 @@ class ReadingGraph:
     ) -> tuple[Spans, tf.Tensor]:
         """Runs the model over windows sorted from long to short: each one's spans, and its loss on `slots`."""
         lengths = pairs.lengths(windows, self.windows.question_size)
-        total = tf.size(lengths)
+        total, tokens = tf.size(lengths), RECURRENT_BATCH_TOKENS if self.model.architecture.recurrent else BATCH_TOKENS
 
         def read_batch(done: tf.Tensor, results: list[tf.TensorArray]) -> tuple[tf.Tensor, list[tf.TensorArray]]:
             longest = lengths[done] + -lengths[done] % LENGTH_STEP
-            chosen = tf.range(done, tf.minimum(done + tf.maximum(BATCH_TOKENS // longest, 1), total))
+            chosen = tf.range(done, tf.minimum(done + tf.maximum(tokens // longest, 1), total))
             inputs, context = pairs.batch(windows.take(chosen), self.tokenizer, self.windows.question_size)
             logits = self.model(rounded_up(inputs), training=False)
             starts, ends = rounded_up({name: context[name] for name in ("starts", "ends")}).values()

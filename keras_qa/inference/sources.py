@@ -12,6 +12,7 @@ from keras_qa.data import hub
 from keras_qa.errors import UserError, suggestion
 from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, open_folder
 from keras_qa.inference.pretrained import CONFIG_FILE, open_checkpoint
+from keras_qa.provenance import without_folders
 from keras_qa.runtime import choose_threads, start_tensorflow
 from keras_qa.storage import Path
 
@@ -44,6 +45,12 @@ def find_model(name: str) -> ModelSource:
         raise UserError(f"{name} is not a model folder: it has no {MODEL_FILE}, which training writes after an epoch.")
     hint = suggestion(name, [shipped.DEFAULT_MODEL, *PRESETS]) or " `keras-qa models` lists the names."
     raise UserError(f"{name} is neither a folder nor a model's name.{hint}")
+
+
+def shareable_name(source: ModelSource) -> str:
+    """Without this machine's paths, and yet never mistaken for a preset."""
+    known = source.name in (shipped.DEFAULT_MODEL, *PRESETS) or source.name.startswith(hub.PREFIX)
+    return source.name if known else f"models/{without_folders(source.name)}"
 
 
 def find_trained(name: str) -> ModelSource:

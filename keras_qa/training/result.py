@@ -12,7 +12,7 @@ from keras_qa.errors import UserError
 from keras_qa.evaluation.scores import score
 from keras_qa.evaluation.systems import System
 from keras_qa.inference.folder import ModelSource
-from keras_qa.inference.sources import load_reader
+from keras_qa.inference.sources import load_reader, shareable_name
 from keras_qa.provenance import made_here, without_folders
 from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Path
@@ -26,14 +26,18 @@ def write_result(path: Path, result: dict[str, Any]) -> None:
     storage.write_bytes(path, json.dumps(result, indent=1).encode() + b"\n")
 
 
-def require_replaceable(path: Path) -> None:
+def make_room(path: Path) -> None:
+    """Fails before the slow part. Only an earlier record may be replaced."""
+    if path.suffix.lower() != ".json":
+        raise UserError(f"--record must end in .json, and {path} does not.")
+    path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and (content := path.read_bytes()) and b'"f1_untuned": ' not in content[:2_000]:
         raise UserError(f"{path} exists and is not a record. Choose another --record.")
 
 
 def result_of(system: System, sources: Sequence[ModelSource], examples: Sequence[Example], file: str) -> dict[str, Any]:
     """A vote has its `members`, and sums their costs. A model that was not trained here has no costs."""
-    models = [word for source in sources for word in ("--model", without_folders(source.name))]
+    models = [word for source in sources for word in ("--model", shareable_name(source))]
     own = made_here("evaluate", *models, "--input", without_folders(file))
     result = system.scores | {"f1_untuned": _untuned_f1(system, examples), "latency_ms": _latency(sources, examples)}
     result = {key: round(value, 3) for key, value in result.items()} | own.model_dump()
@@ -68,6 +72,7 @@ def _training_of(source: ModelSource) -> dict[str, Any] | None:
     if not (run.finished and run.provenance):
         return None
     return run.provenance.model_dump() | {
+        "data": source.info.data,
         "seed": source.info.settings.training.seed,
         "training_seconds": round(run.finished.seconds),
         "questions_seen": run.finished.windows,

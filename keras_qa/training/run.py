@@ -10,7 +10,7 @@ from keras_qa.console import note
 from keras_qa.data.manifest import PreparedData, refuse_data_folder
 from keras_qa.errors import UserError
 from keras_qa.inference.folder import MODEL_FILE, ModelInfo, ModelSource, read_info
-from keras_qa.inference.sources import training_settings
+from keras_qa.inference.sources import shareable_name, training_settings
 from keras_qa.provenance import Provenance, made_here, without_folders
 from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Identity, Path
@@ -83,8 +83,14 @@ def _start_or_resume(out: Path, wanted: RunRecord) -> RunRecord:
 
 
 def _provenance(source: ModelSource, settings: Settings, data: PreparedData, out: Path) -> Provenance:
-    named = {"--model": source.name, "--data": str(data.folder), "--out": str(out)}
-    arguments = [word for option, name in named.items() for word in (option, without_folders(name))]
+    arguments = [
+        "--model",
+        shareable_name(source),
+        "--data",
+        without_folders(data.folder),
+        "--out",
+        without_folders(out),
+    ]
     defaults = training_settings(source, []).by_name()
     for name, value in settings.by_name().items():
         if value is not None and value != defaults[name]:

@@ -73,7 +73,7 @@ def test_bundled_recipes_change_real_settings(name):
     assert override(settings, recipe.changes) != settings
 
 
-@pytest.mark.parametrize("preset", [name for name in PRESETS if name != "minilm"])
+@pytest.mark.parametrize("preset", [name for name in PRESETS if f"posters/{name}" in BUNDLED])
 def test_each_poster_recipe_leaves_out_this_project_s_additions(preset):
     recipe = read_recipe(BUNDLED[f"posters/{preset}"])
     settings = override(PRESETS[preset].settings, recipe.changes)

@@ -38,6 +38,7 @@ def test_a_zip_is_read_in_place(tmp_path):
         ("a 0.1\npier 0.3 0.4\n", "line 2: expected a word and 1 numbers"),
         ("a 1 2\nb 1 x\n", "line 2: .* not all numbers"),
         ("a 1 2\nb 1 nan\n", "line 2: .* not finite"),
+        ("a 0.1 0.2x 0.3\nb 0.1 0.2 0.3\n", "line 1: expected a word and its numbers"),
         ("3 2\na 1 2\n", "cut short"),
         ("a 1 2\rb 3 4\r", "carriage return"),
         ("not vectors\n", "line 1"),

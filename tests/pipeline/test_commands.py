@@ -42,10 +42,12 @@ def test_a_model_and_both_files_of_its_predictions_score_the_same(model, tmp_pat
 
 
 def test_a_record_has_the_scores_and_what_it_took_to_reach_them(model, data, tmp_path):
+    path = tmp_path / "new" / "r.json"
+
     def recorded(*models):
         options = [word for name in models for word in ("--model", name)]
-        printed = succeeds("evaluate", "--input", SAMPLE, *options, "--json", "--record", tmp_path / "r.json").stdout
-        text = (tmp_path / "r.json").read_text()
+        printed = succeeds("evaluate", "--input", SAMPLE, *options, "--json", "--record", path).stdout
+        text = path.read_text()
         assert "/tmp" not in text and json.loads(text)["f1"] == pytest.approx(json.loads(printed)["f1"], abs=1e-3)
         return json.loads(text)
 
@@ -56,6 +58,7 @@ def test_a_record_has_the_scores_and_what_it_took_to_reach_them(model, data, tmp
     assert "--set learning_rate=0.02" in one["command"] and "core" in one["hardware"] and one["commit"]
     assert (one["seed"], one["questions_seen"]) == (0, spent["windows"]) and one["latency_ms"] > 0
     assert len(one["curve"]["validation/F1"]) == 4 and str(spent["step"]) in one["curve"]["validation/F1"]
+    assert one["evaluation"]["command"] == f"keras-qa evaluate --model models/{model.name} --input {SAMPLE.name}"
     vote = recorded(model, model)
     assert vote["questions_seen"] == 2 * spent["windows"] and vote["members"][0]["command"] == one["command"]
 
@@ -63,6 +66,8 @@ def test_a_record_has_the_scores_and_what_it_took_to_reach_them(model, data, tmp
 def test_a_record_never_overwrites_the_questions(model, tmp_path):
     path = shutil.copy(SAMPLE, tmp_path / "q.json")
     assert "not a record" in refusal("evaluate", "--model", model, "--input", path, "--record", path)
+    page = tmp_path / "both.html"
+    assert "must end in .json" in refusal("evaluate", "--input", path, "--record", page, "--report", page)
 
 
 def test_predict_needs_no_labels_and_reports_refused_rows(model, tmp_path):

@@ -85,6 +85,20 @@ def test_a_port_in_use_is_a_plain_error(server, export):
     assert "Cannot listen" in refusal("serve", "--export", export, "--port", httpx.URL(server).port)
 
 
+def test_the_command_exports_a_model_itself(model, reader):
+    with start("serve", "--model", model, "--port", 0) as process:
+        try:
+            url = next(line.split()[-1] for line in process.stderr if line.startswith("Serving"))
+            assert Client(url).ask(*PAIR).answer == reader.ask(*PAIR).answer
+        finally:
+            process.terminate()
+
+
+def test_the_command_explains_a_model_that_cannot_answer():
+    with start("serve", "--model", "bidaf", "--port", 0) as process:
+        assert process.stderr.read().startswith("Error: bidaf has not learned") and process.wait() == 1
+
+
 def test_the_command_serves_on_loopback_with_no_log_noise(export, reader):
     with start("serve", "--export", export, "--port", 0) as process:
         try:
