@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from keras_qa import Reader, UserError
+from keras_qa.config.architectures import BiDAFConfig
 from keras_qa.config.settings import WindowConfig
 from keras_qa.inference.calibration import Calibration
 from keras_qa.inference.graph import ReadingGraph
@@ -25,6 +26,7 @@ def points_at_bergen(inputs, training):
 
 @pytest.fixture(scope="module")
 def oracle():
+    points_at_bergen.architecture = BiDAFConfig()
     graph = ReadingGraph(points_at_bergen, build_tokenizer(WORDS), WindowConfig(size=50, overlap=10), longest_answer=10)
     return Reader(graph, Calibration())
 

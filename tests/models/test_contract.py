@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from keras_qa.config.presets import PRESETS
 from keras_qa.errors import UserError
+from keras_qa.layers.kernels import kernels_for
 from keras_qa.models.base import build_model
 from keras_qa.models.loss import training_loss
 from keras_qa.models.precision import computing_in
@@ -20,7 +21,7 @@ built = functools.cache(tiny_model)
 
 
 def gradients(model):
-    with tf.GradientTape() as tape:
+    with kernels_for("training"), tf.GradientTape() as tape:
         outputs = model(batch(model, [(2, 2), (4, 9)]), training=True)
         loss = tf.reduce_sum(training_loss(outputs, np.array([0, 3]), np.array([0, 5])))
     assert np.isfinite(loss)

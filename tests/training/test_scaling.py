@@ -14,6 +14,7 @@ from tests.isolation import isolated
 
 # Adadelta's step grows with the gradient, so a wrong sum shows. Adam would hide it.
 SETTINGS = "optimizer=adadelta", "learning_rate=2", "clip_norm=0.5", "weight_decay=0.01", "dropout=0", "batch_size=7"
+SETTINGS += ("mixed_precision=false",)  # bfloat16 rounds each share of a batch apart
 
 
 @pytest.fixture(scope="module")
