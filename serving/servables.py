@@ -1,5 +1,6 @@
 """The versions that the embedded server has in memory: the newest in its folder, and any with a label."""
 
+import ctypes
 import gc
 import threading
 from collections.abc import Mapping
@@ -40,6 +41,8 @@ class Servables:
             if max(self.loaded) != before:
                 note(f"Now serving version {max(self.loaded)}")
                 gc.collect()  # a Session's graph is full of cycles
+                if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps what loading freed
+                    trim(0)
 
     def _load(self, number: int) -> ServedModel:
         model = ServedModel(self.export / str(number))
