@@ -12,7 +12,7 @@ from keras_qa.evaluation.fitting import calibration_error
 from keras_qa.evaluation.predictions import read_predictions
 from keras_qa.evaluation.scores import Scores, mark, score
 from keras_qa.inference.folder import ModelSource
-from keras_qa.runtime import choose_threads, start_tensorflow
+from keras_qa.inference.sources import start_tensorflow_for
 from keras_qa.storage import Path
 
 
@@ -49,8 +49,7 @@ def recorded_system(path: Path, examples: Sequence[Example]) -> System:
 
 def assess_systems(sources: Sequence[ModelSource], examples: Sequence[Example]) -> list[System]:
     """Each model, and then their vote if there are several. Every model reads the questions once."""
-    choose_threads(all(source.info.settings.model.recurrent for source in sources))
-    start_tensorflow()
+    start_tensorflow_for(sources)
     from keras_qa.evaluation.assessment import Assessment, assess_with_progress
     from keras_qa.inference.reader import Reader, answers_of
     from keras_qa.inference.voting import vote, vote_calibration

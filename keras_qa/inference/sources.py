@@ -66,10 +66,14 @@ def find_voters(names: Sequence[str] | None) -> list[ModelSource]:
     return [find_trained(name) for name in names or [shipped.DEFAULT_MODEL]]
 
 
-def load_reader(sources: Sequence[ModelSource]) -> "Reader":
-    """Starts TensorFlow, which is slow: commands check their input first."""
+def start_tensorflow_for(sources: Sequence[ModelSource]) -> None:
+    """With the threads that suit these models. It is slow, so commands check their input first."""
     choose_threads(all(source.info.settings.model.recurrent for source in sources))
     start_tensorflow()
+
+
+def load_reader(sources: Sequence[ModelSource]) -> "Reader":
+    start_tensorflow_for(sources)
     from keras_qa.inference.reader import Reader
 
     return Reader.from_sources(sources)
