@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 import psutil
-from scale import measure
 
+from benchmarks.scale import measure
 from keras_qa.answer import MAX_CONTEXT_CHARS
 from keras_qa.data.sources import read_labelled
 from serving import Client
