@@ -12,13 +12,15 @@ from typing import IO, Any
 from keras_qa.errors import UserError
 from keras_qa.storage import Path, reading
 
-PACKED = (".gz", ".zip")
 MAX_JSON_BYTES = 2 * 10**9
 
 
 def kind_of(path: Path) -> str:
-    """A file's ending in lower case, under any packing."""
-    return (path.with_suffix("") if path.suffix.lower() in PACKED else path).suffix.lower()
+    """A file's ending in lower case, under any packing. A `.zip` goes by the file that it holds."""
+    if path.suffix.lower() == ".zip":
+        with open_binary(path) as member:
+            return (Path(member.name).suffix or path.with_suffix("").suffix).lower()
+    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).suffix.lower()
 
 
 @contextlib.contextmanager

@@ -106,6 +106,7 @@ SAVED = {
         [{f"answers.{k}": v for k, v in r.pop("answers").items()} | r for r in map(dict, RECORDS)]
     ),
     "finder.csv.zip": zipped({"q/": b"", "q/q.csv": delimited(TABLE), "__MACOSX/._q.csv": b"?"}),
+    "explorer.zip": zipped({"explorer.CSV": delimited(TABLE)}),
     "label-studio.json": json.dumps(TASKS).encode(),
 }
 
