@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -22,6 +23,11 @@ def test_help_loads_nothing_heavy(module):
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "Usage:" in result.stdout
     assert "typer" in imported and not imported & {"tensorflow", "keras", "apache_beam", "numpy"}
+
+
+def test_the_version_is_the_project_s():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert succeeds("--version").stdout == f"keras-qa {project['version']}\n"
 
 
 def test_a_model_and_both_files_of_its_predictions_score_the_same(model, tmp_path):
