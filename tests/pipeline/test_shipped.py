@@ -34,6 +34,12 @@ def test_it_is_small_and_listed_with_its_scores():
     assert {"bidaf", "qanet-xl", "minilm"} <= {row["name"] for row in presets}
 
 
+def test_a_preset_is_listed_with_the_score_of_its_record_and_the_time_that_took():
+    record = json.loads((ROOT / "benchmarks/results/bidaf.json").read_text())
+    (line,) = (line for line in succeeds("models").stdout.splitlines() if line.startswith("bidaf "))
+    assert f"/ {record['f1']:.1f} " in line and f" {round(record['training_seconds'] / 60)} min " in line
+
+
 def test_it_answers_from_a_folder_of_the_sample_s_articles(tmp_path):
     for article in json.loads(SAMPLE.read_bytes())["data"]:
         (tmp_path / f"{article['title']}.md").write_text(

@@ -1,0 +1,55 @@
+"""The tables of scores in the README and docs/results.md, and those that `keras-qa models` lists."""
+
+import json
+
+from benchmarks.tables.markdown import table
+from benchmarks.tables.records import ABLATIONS, PUBLISHED, SYSTEMS, Records, behind, processor
+from keras_qa.config.presets import PRESETS
+
+MEASURES = ["EM / F1", "F1 at threshold 0", "F1, answerable", "AvNA", "NLL"]
+LISTED = "exact", "f1", "avna", "nll", "training_seconds", "hardware"
+
+
+def beside_published(records: Records) -> str:
+    def line(name: str) -> list[str]:
+        published = "{} / {}".format(*PUBLISHED[name]) if name in PUBLISHED else ""
+        if not (record := records.get(name)):
+            return [f"`{name}`", published, "not yet trained", *[""] * 7]
+        costs = [_minutes(record), _seen(record), processor(record)] if "training_seconds" in record else [""] * 3
+        return [f"`{name}`", published, *_measures(name, record), *costs]
+
+    return table(["Model", "Published", *MEASURES, "Minutes", "Questions seen", "CPU"], map(line, SYSTEMS))
+
+
+def ablations(records: Records) -> str:
+    lines = ([ABLATIONS[name], *_measures(name, record), _seen(record)] for name, record in records.items())
+    return table(["Settings", *MEASURES, "Questions seen"], lines)
+
+
+def headlines(records: Records) -> str:
+    def line(name: str, record: dict) -> list[str]:
+        training = f"{_minutes(record)} minutes" if "training_seconds" in record else "shipped"
+        published = str(PUBLISHED[name][1]) if name in PUBLISHED else ""
+        return [f"`{name}`", training, f"{record['exact']:.1f}", f"{record['f1']:.1f}", published]
+
+    ranked = sorted(records.items(), key=lambda item: -item[1]["f1"])
+    return table(["Model", "Training", "EM", "F1", "Published F1"], (line(*item) for item in ranked))
+
+
+def listed(records: Records) -> str:
+    scores = {name: {key: record[key] for key in LISTED} for name, record in records.items() if name in PRESETS}
+    return json.dumps(scores, indent=1) + "\n"
+
+
+def _measures(name: str, record: dict) -> list[str]:
+    linked = f"[{record['exact']:.1f} / {record['f1']:.1f}](../benchmarks/results/{name}.json)"
+    others = (f"{record[key]:.1f}" for key in ("f1_untuned", "HasAns_f1", "avna"))
+    return [linked + " (behind)" * behind(name, record), *others, f"{record['nll']:.2f}"]
+
+
+def _minutes(record: dict) -> str:
+    return f"{record['training_seconds'] / 60:.0f}"
+
+
+def _seen(record: dict) -> str:
+    return f"{record['questions_seen']:,}"
