@@ -8,6 +8,7 @@ from keras import ops
 from keras_qa.config.architectures import WordModelConfig
 from keras_qa.layers import Tensor
 from keras_qa.layers.basics import Linear, masked, scaled_glorot, with_first, with_slot_zero
+from keras_qa.layers.kernels.maxima import largest
 from keras_qa.layers.kernels.rows import per_distinct_row
 
 BYTE_VALUES = 256
@@ -35,7 +36,7 @@ class CharacterCNN(keras.layers.Layer):
         reach, length = self.kernel_size // 2, chars.shape[1]
         padded = ops.pad(chars, [[0, 0], [reach, reach]])
         taps = [ops.take(tables[k], padded[:, k : k + length], axis=0) for k in range(self.kernel_size)]
-        return ops.relu(ops.max(masked(sum(taps[1:], taps[0]), (chars > 0)[:, :, None]), axis=1) + self.bias)
+        return ops.relu(largest(masked(sum(taps[1:], taps[0]), (chars > 0)[:, :, None])) + self.bias)
 
 
 class Highway(keras.layers.Layer):

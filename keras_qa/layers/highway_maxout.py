@@ -7,6 +7,7 @@ from keras import ops
 
 from keras_qa.layers import Tensor
 from keras_qa.layers.basics import Linear, masked
+from keras_qa.layers.kernels.maxima import largest
 
 
 class HighwayMaxout(keras.layers.Layer):
@@ -33,4 +34,5 @@ class HighwayMaxout(keras.layers.Layer):
         return masked(ops.cast(scores, "float32"), slots)
 
     def _maxout(self, x: Tensor) -> Tensor:
-        return ops.max(ops.reshape(x, (*ops.shape(x)[:2], self.pool, x.shape[-1] // self.pool)), axis=2)
+        width = x.shape[-1] // self.pool
+        return ops.reshape(largest(ops.reshape(x, (-1, self.pool, width))), (*ops.shape(x)[:2], width))

@@ -12,6 +12,7 @@ from keras_qa.layers.embedding import CharacterCNN
 from keras_qa.layers.kernels import kernels_for
 from keras_qa.layers.kernels.attention import attend
 from keras_qa.layers.kernels.dense import gelu_between
+from keras_qa.layers.kernels.maxima import largest
 from keras_qa.layers.kernels.recurrent import bidirectional
 from keras_qa.layers.kernels.rows import per_distinct_row
 
@@ -89,6 +90,11 @@ def test_gelu_between_dense_layers():
         lambda: tf.nn.gelu(x @ weights[0] + weights[1]) @ weights[2] + weights[3],
         [x, *weights],
     )
+
+
+def test_the_largest_choice():
+    x = tf.Variable(normal(5, 3, 4))
+    assert_equivalent(lambda: largest(x * 1), lambda: tf.reduce_max(x, axis=1), [x])
 
 
 def test_computing_distinct_rows_once():
