@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -42,6 +44,12 @@ def test_what_dataflow_lacks_is_named_before_anything_is_sent(tmp_path):
     assert "--sdk_container_image" in refusal(*command, *DATAFLOW)
     assert f"cannot reach {SAMPLE}" in refusal(*command, *DATAFLOW, "--sdk_container_image=worker")
     assert snapshot(tmp_path) == {}
+
+
+def test_beam_loads_quietly_without_the_gcp_extra():
+    script = "import sys; sys.modules['apitools'] = None; import beam_jobs.options"
+    result = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 0 and "apitools" not in result.stderr
 
 
 def test_the_worker_image_has_the_locked_beam_and_every_package():
