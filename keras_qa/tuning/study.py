@@ -57,9 +57,11 @@ class Study:
                 training_settings(self.source, [*self.fixed, (dimension.setting, value)])
 
     def ranked(self, trials: list[Trial]) -> list[Trial]:
-        """Scores compare only at an equal budget, so longer trials come first. The earlier one wins a tie."""
+        """Scores compare only at an equal budget, so longer trials come first. The lower loss wins a tie."""
         sign = 1 if self.objective == "nll" else -1
-        return sorted(trials, key=lambda t: (0, -t.share, sign * t.scores[self.objective]) if t.scores else (1, 0, 0))
+        return sorted(
+            trials, key=lambda t: (-t.share, sign * t.scores[self.objective], t.scores["nll"]) if t.scores else (0,)
+        )
 
     def changes_of(self, trial: Trial) -> Changes:
         training = self.settings.training

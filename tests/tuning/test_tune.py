@@ -76,6 +76,15 @@ def test_hyperband_gives_its_best_trials_more_of_the_budget(tune, quick_trials, 
     assert (settings["epochs"], settings["dropout"]) == (0.5, float(by_share["100%"][0]))
 
 
+def test_the_lowest_loss_wins_when_every_trial_only_abstains(tune, monkeypatch):
+    def run(_, trial):
+        return trial._replace(scores={"f1": 50.0, "exact": 50.0, "nll": 9 - dict(trial.changes).get("dropout", 0.1)})
+
+    monkeypatch.setattr(Study, "run", run)
+    found = rows(succeeds(*tune("dropout = [0.2, 0.3, 0.4]", "--algorithm", "random")).stdout)
+    assert [row[-1] for row in found] == ["0.4", "0.3", "0.2", "0.1"]
+
+
 def test_bayesian_search_closes_in_and_can_be_extended(tune, quick_trials):
     command = tune("dropout = {min = 0.0, max = 0.9}")
     assert len(rows(succeeds(*command, "--trials", 3).stdout)) == 4
