@@ -1,5 +1,6 @@
 """The least confidence at which a given share of the answers is right."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -29,19 +30,19 @@ def fit_precision(confidence: np.ndarray, exact: np.ndarray, questions: int, tar
     levels, level_of = np.unique(-confidence.astype(np.float64), return_inverse=True)  # equal ones go together
     given, right = np.cumsum(np.bincount(level_of)), np.cumsum(np.bincount(level_of, exact))
     enough = given >= MIN_ANSWERS
-    met = np.flatnonzero(enough & (wilson(right, given)[0] >= target))
+    low, high = wilson(right, given)
+    met = np.flatnonzero(enough & (low >= target))
     if met.size:
         last = met[-1]
         cut = -levels[last : last + 2].mean() if last + 1 < len(levels) else 0.0
         return PrecisionFit(float(cut), int(given[last]), int(right[last]), questions)
-    if enough.any() and (len(exact) >= AMPLE_ANSWERS or (wilson(right, given)[1][enough] < target).all()):
-        best = (right / given)[enough].max()
-        raise UserError(
-            f"This model does not safely reach a precision of {target:g}. Its surest answers reach {best:.2f}."
-        )
+    safe = math.floor(100 * low[enough].max(initial=0)) / 100
+    advice = f" The most that these questions can show is --precision {safe:g}." if safe > 0 else ""
+    if enough.any() and (len(exact) >= AMPLE_ANSWERS or (high[enough] < target).all()):
+        raise UserError(f"This model does not safely reach a precision of {target:g}.{advice}")
     raise UserError(
         f"{questions:,} questions, {len(confidence):,} of them answered, are too few to tell whether a precision of "
-        f"{target:g} holds. Label more, or lower --precision."
+        f"{target:g} holds. Label more.{advice}"
     )
 
 

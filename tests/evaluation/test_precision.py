@@ -27,5 +27,16 @@ def test_a_target_that_the_data_cannot_show_is_refused(size, skill, message):
         fit_precision(confidence, exact, size, target=0.9)
 
 
+@pytest.mark.parametrize("size", [120, 4000])
+def test_a_refusal_names_the_highest_target_that_passes(size):
+    answers = sample(size, seed=0, skill=0.8)
+    with pytest.raises(UserError) as refused:
+        fit_precision(*answers, size, target=0.9)
+    highest = float(str(refused.value).split()[-1].rstrip("."))
+    assert fit_precision(*answers, size, highest).answered >= 50
+    with pytest.raises(UserError):
+        fit_precision(*answers, size, highest + 0.01)
+
+
 def test_wilson_s_interval():
     assert wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)  # Newcombe (1998)
