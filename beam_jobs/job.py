@@ -51,5 +51,8 @@ def _check_splits(manifest: Manifest, plan: Plan) -> None:
             continue
         names = ", ".join(plan.sources.get(split, plan.sources["train"]))
         if plan.held_out and manifest.splits and split in ("train", "dev"):
-            raise UserError(f"{names} has too few usable paragraphs to split off validation data. Give --dev.{reasons}")
+            raise UserError(
+                f"{names} has too few usable paragraphs to split off validation data, which takes two or more. "
+                f"Give --dev.{reasons}"
+            )
         raise UserError(f"{names} has no usable question.{reasons}")

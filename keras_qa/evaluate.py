@@ -29,7 +29,7 @@ def evaluate(
     from keras_qa.data.sources import labelled_examples, locate, read_paragraphs
     from keras_qa.evaluation.predictions import require_distinct
     from keras_qa.evaluation.report import page
-    from keras_qa.evaluation.scores import table
+    from keras_qa.evaluation.scores import comparison, table
     from keras_qa.evaluation.systems import assess_systems, recorded_system
     from keras_qa.inference.sources import find_voters
     from keras_qa.storage import Path
@@ -55,6 +55,8 @@ def evaluate(
     for key, cause in (("missing", "have no prediction"), ("refused", "were refused (`predict` says why)")):
         if key in scores:
             note(f"{scores[key]:,} of {len(examples):,} questions {cause}, and count as wrong.")
+    if len(systems) > 1 and not as_json:
+        print(comparison([(system.name, system.scores) for system in systems]), end="\n\nTheir vote:\n")
     print(json.dumps(scores, indent=2) if as_json else table(scores))
     if report:
         page.write_report(Path(report), source, examples, {p.context: p.title for p in paragraphs}, systems)

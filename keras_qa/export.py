@@ -22,15 +22,21 @@ def export(
     from keras_qa.exporting.publish import Calibrating, publish
     from keras_qa.inference.sources import find_voters
     from keras_qa.storage import Path
+    from keras_qa.training.run import run_of
 
     if precision is not None and not (calibrate and 0 < precision < 1):
         raise UserError("--precision takes a share between 0 and 1, such as 0.9, and needs --calibrate.")
-    calibrating = None
+    sources, calibrating = find_voters(models), None
     if calibrate:
-        calibrating = Calibrating(
-            read_labelled(calibrate, blank_answers), source_digest(locate(calibrate)) + (blank_answers or ""), precision
-        )
-    print(publish(find_voters(models), Path(out), calibrating))
+        digest = source_digest(locate(calibrate))
+        for source in sources:
+            if (run := run_of(source)) and digest in run.identity["data"]["train"]:
+                raise UserError(
+                    f"{source.name} was trained on {calibrate}, and would come out too confident. "
+                    "Give --calibrate other questions."
+                )
+        calibrating = Calibrating(read_labelled(calibrate, blank_answers), digest + (blank_answers or ""), precision)
+    print(publish(sources, Path(out), calibrating))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from keras_qa.command import Blanks, Json
+from keras_qa.console import counted
 from pipeline.ask import printable
 
 FINDINGS = {
@@ -28,18 +29,17 @@ def check(
     from keras_qa.data.sources import expand, locate, read_paragraphs
 
     sources = [locate(source) for pattern in files for source in expand(pattern)]
-    counted = [Census(source, read_paragraphs(source, blank_answers=blank_answers)) for source in sources]
-    figures = [census.figures() for census in counted]
-    overlaps = [first.overlap(second) for first, second in itertools.combinations(counted, 2)]
+    censuses = [Census(source, read_paragraphs(source, blank_answers=blank_answers)) for source in sources]
+    figures = [census.figures() for census in censuses]
+    overlaps = [first.overlap(second) for first, second in itertools.combinations(censuses, 2)]
     if as_json:
         totals = {key: sum(each[key] for each in figures) for key in ("questions", "usable", "unanswerable", *FINDINGS)}
         print(json.dumps(totals | {"files": figures, "overlap": overlaps}, indent=2))
         return
     lines = [line for each in figures for line in _describe(each)]
-    lines += [
-        "{files[0]} and {files[1]} share {contexts:,} contexts and {questions:,} questions".format(**o)
-        for o in overlaps
-    ]
+    for overlap in overlaps:
+        contexts, questions = counted(overlap["contexts"], "context"), counted(overlap["questions"], "question")
+        lines.append(f"{' and '.join(overlap['files'])} share {contexts} and {questions}")
     print("\n".join(map(printable, lines)))
 
 
@@ -47,7 +47,8 @@ def _describe(figures: dict[str, Any]) -> list[str]:
     from beam_jobs.report import skipped_line
 
     lines = [
-        "{file}: {usable:,} of {questions:,} questions are usable, on {contexts:,} contexts".format(**figures),
+        "{file}: {usable:,} of {questions:,} questions are usable, on ".format(**figures)
+        + counted(figures["contexts"], "context"),
         "  {unanswerable:,} unanswerable ({unanswerable_share:.0%})".format(**figures),
         *(f"  {figures[key]:,} {meaning}" for key, meaning in FINDINGS.items() if figures[key]),
     ]

@@ -9,6 +9,8 @@ from keras_qa.data.manifest import Manifest
 from keras_qa.storage import Identity, Path
 from keras_qa.training.run import RunRecord
 
+CHANGES_SHOWN = 4
+
 
 @contextlib.contextmanager
 def stage_folder(record: Path, kind: type[Manifest] | type[RunRecord], identity: Identity) -> Iterator[Path]:
@@ -24,7 +26,9 @@ def stage_folder(record: Path, kind: type[Manifest] | type[RunRecord], identity:
         yield folder
         return
     if present:
-        note(f"{folder} is out of date: {'; '.join(storage.differences(present, identity))}.")
+        changed = storage.differences(present, identity)
+        more = f"; and {len(changed) - CHANGES_SHOWN} more" * (len(changed) > CHANGES_SHOWN)
+        note(f"{folder} is out of date: {'; '.join(changed[:CHANGES_SHOWN])}{more}.")
     yield kept
     with locks.locked(folder):
         if present:

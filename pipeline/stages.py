@@ -57,13 +57,13 @@ def run_stages(
 
 def _query(data: PreparedData, export: Path) -> None:
     """Asks the export one answerable validation question over REST."""
-    with Server(export).in_background() as url, Client(url) as client:
+    with (server := Server(export)).in_background() as url, Client(url) as client:
         from keras_qa.data.records import read_records
 
         examples = list(examples_of(read_records(data.shards("dev")[:1])))
         question, context = next((example for example in examples if example.question.answers), examples[0])
         answer = client.ask(question.text, context)
-    print(f"POST {client.url}")
+    print(f"POST {client.url} (version {server.first_version})")
     print(f"  Question: {printable(question.text)}")
     print(f"  Expected: {printable(question.answers[0].text) if question.answers else 'no answer'}")
     print(f"  Answer:   {in_words(answer)}")

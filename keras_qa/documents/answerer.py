@@ -76,6 +76,9 @@ def chunks(pairs: Iterable[Pair], rows: int) -> Iterator[list[Pair]]:
     chunk: list[Pair] = []
     chars = 0
     for question, context in pairs:
+        if not (isinstance(question, str) and isinstance(context, str)):
+            kinds = f"{type(question).__name__} and {type(context).__name__}"
+            raise UserError(f"A question and its context must both be text, and these are {kinds}.")
         chunk.append((question, context))
         chars += len(context)
         if len(chunk) == rows or chars >= CHUNK_CHARS:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from keras_qa.console import counted
 from keras_qa.data.examples import Question
 
 Scores = dict[str, float]
@@ -18,6 +19,7 @@ STORED_NAMES = {
     "test_before": "test, before training",
     "test": "test",
 }
+SILENT_F1 = 10  # on answerable questions; below it, a model has learned little but to abstain
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)  # ASCII only, as in the official script
 _ARTICLES = re.compile(r"\b(?:an?|the)\b")
@@ -75,15 +77,28 @@ def table(scores: Scores) -> str:
     return "\n".join([*lines, summary({key: scores[key] for key in scores.keys() & {"avna", "nll"}})])
 
 
+def comparison(named: Sequence[tuple[str, Scores]]) -> str:
+    width = max(len(name) for name, _ in named)
+    return "\n".join(f"{name:<{width}}  {summary(scores)}" for name, scores in named)
+
+
 def stored_summary(stored: dict[str, Scores]) -> str:
     """A line for each set of scores in a model folder."""
     lines = [
-        f"{name:<28} {summary(stored[key])}  ({stored[key]['total']:,.0f} questions)"
+        f"{name:<28} {summary(stored[key])}  ({counted(stored[key]['total'], 'question')})"
         for key, name in STORED_NAMES.items()
         if key in stored
     ]
-    if stored.get("validation", {}).get("step") == 0:
+    validation = stored.get("validation", {})
+    if validation.get("step") == 0:
         lines.append("Training did not help on validation data. The starting weights were kept, and only recalibrated.")
+    elif stored.get("validation_before", {}).get("f1") == 100:
+        lines.append("The starting model made no error on validation data, so F1 cannot show a gain.")
+    if "NoAns_f1" in validation and (found := validation.get("HasAns_f1", 100)) < SILENT_F1:
+        lines.append(
+            f"Its F1 on answerable questions is only {found:.1f}: the score is that of abstaining. "
+            "Train for longer or on more questions."
+        )
     return "\n".join(lines)
 
 

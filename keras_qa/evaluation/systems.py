@@ -8,6 +8,7 @@ import numpy as np
 
 from keras_qa.answer import OK
 from keras_qa.data.examples import Example
+from keras_qa.errors import UserError
 from keras_qa.evaluation.fitting import calibration_error
 from keras_qa.evaluation.predictions import read_predictions
 from keras_qa.evaluation.scores import Scores, mark, score
@@ -38,6 +39,9 @@ def recorded_system(path: Path, examples: Sequence[Example]) -> System:
     """A file of predictions, with its offsets and confidences if every row has them."""
     by_id = read_predictions(path)
     rows = [by_id.get(example.question.id) for example in examples]
+    if by_id and not any(rows):
+        given, wanted = next(iter(by_id)), examples[0].question.id
+        raise UserError(f"{path} answers none of these questions: its first id is {given!r}, and theirs {wanted!r}.")
     answers = [row.answer if row else None for row in rows]
     system = System(path.name, score([example.question for example in examples], answers), answers)
     if not by_id or any(row.start is None or row.confidence is None for row in by_id.values()):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from keras_qa import locks, storage
-from keras_qa.console import note
+from keras_qa.console import counted, note
 from keras_qa.data.examples import Example
 from keras_qa.evaluation.scores import Scores, summary
 from keras_qa.exporting import versions
@@ -52,6 +52,8 @@ def publish(sources: Sequence[ModelSource], out: Path, calibrating: Calibrating 
             storage.move_folder(draft, version, last=versions.GRAPH_FILE)
         if not reader.calibration.fitted:
             note("This model is uncalibrated. --calibrate fits its threshold and confidence to your questions.")
+        if not reader.calibration.abstains and not reader.calibration.min_confidence:
+            note("This model never learned to abstain: it answers even when the text does not say.")
         return version
 
 
@@ -65,5 +67,7 @@ def _calibrate(reader: "Reader", calibrating: Calibrating) -> Scores:
         reader.calibration = reader.calibration.model_copy(update={"min_confidence": fit.min_confidence})
         note(str(fit))
     scores = assessment.scores(reader.calibration)
-    note(f"Calibrated on {len(calibrating.examples):,} questions: {summary(scores)}")
+    note(f"Calibrated on {counted(len(calibrating.examples), 'question')}: {summary(scores)}")
+    if "NoAns_total" not in scores:
+        note("None of them is unanswerable, so nothing here measures false answers.")
     return scores

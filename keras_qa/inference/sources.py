@@ -50,7 +50,7 @@ def find_model(name: str) -> ModelSource:
 def shareable_name(source: ModelSource) -> str:
     """Without this machine's paths, and yet never mistaken for a preset."""
     known = source.name in (shipped.DEFAULT_MODEL, *PRESETS) or source.name.startswith(hub.PREFIX)
-    return source.name if known else f"models/{without_folders(source.name)}"
+    return source.name if known else f"./{without_folders(source.name)}"
 
 
 def find_trained(name: str) -> ModelSource:

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_qa.config.settings import Settings
-from keras_qa.console import note, progress_bar
+from keras_qa.console import counted, note, progress_bar
 from keras_qa.data.batches import BatchStream
 from keras_qa.data.manifest import PreparedData, Split
 from keras_qa.errors import UserError
@@ -34,7 +34,7 @@ from keras_qa.training.validator import Validator
 WORD_VECTORS = "embedding.vectors.embeddings"
 ANSWER_COVERAGE = 99.5  # the percentile of training answers that the decoder's length limit admits
 MIN_ANSWER_TOKENS = 10
-FEW_QUESTIONS = 10
+FEW_QUESTIONS = 50  # here one question is worth 2 F1
 
 
 def fit(
@@ -66,7 +66,7 @@ def fit(
     how += ", in bfloat16" if training.mixed_precision else ""
     note(f"Training {source.name} ({size / 1e6:.2f} M trainable weights) on {split.questions:,} questions{how}")
     if (validating := data.manifest.splits["dev"].questions) < FEW_QUESTIONS:
-        note(f"The validation set has only {validating}, so its scores say little. Give --dev with more questions.")
+        note(f"Scores on {counted(validating, 'validation question')} say little. Give --dev with more.")
     if add_answerless := reader.calibration.abstains and not split.unanswerable:
         note("None of them is unanswerable. To keep abstaining, the model also sees passages without their answer.")
     learner = Learner(model, training, strategy)

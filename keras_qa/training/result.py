@@ -16,7 +16,7 @@ from keras_qa.inference.sources import load_reader, shareable_name
 from keras_qa.provenance import made_here, without_folders
 from keras_qa.runtime import start_tensorflow
 from keras_qa.storage import Path
-from keras_qa.training.run import RUN_FILE, TENSORBOARD, RunRecord
+from keras_qa.training.run import TENSORBOARD, run_of
 
 TIMED_QUESTIONS = 100
 LOSS_POINTS = 20
@@ -41,11 +41,12 @@ def result_of(system: System, sources: Sequence[ModelSource], examples: Sequence
     own = made_here("evaluate", *models, "--input", without_folders(file))
     result = system.scores | {"f1_untuned": _untuned_f1(system, examples), "latency_ms": _latency(sources, examples)}
     result = {key: round(value, 3) for key, value in result.items()} | own.model_dump()
-    runs = [run for source in sources if (run := _training_of(source))]
+    runs = [_training_of(source) for source in sources]
     if len(sources) == 1:
-        return result | runs[0] | {"evaluation": own.model_dump()} if runs else result
-    costs = {key: sum(run[key] for run in runs) for key in ("training_seconds", "questions_seen")}
-    return result | costs | {"seed": [run["seed"] for run in runs], "members": runs}
+        return result | runs[0] | {"evaluation": own.model_dump()} if runs[0] else result
+    costs = {key: sum(run.get(key, 0) for run in runs) for key in ("training_seconds", "questions_seen")}
+    members = [{"model": shareable_name(source)} | run for source, run in zip(sources, runs, strict=True)]
+    return result | costs | {"seed": [run.get("seed") for run in runs], "members": members}
 
 
 def _untuned_f1(system: System, examples: Sequence[Example]) -> float:
@@ -65,12 +66,10 @@ def _latency(sources: Sequence[ModelSource], examples: Sequence[Example]) -> flo
     return statistics.median(times)
 
 
-def _training_of(source: ModelSource) -> dict[str, Any] | None:
-    if not source.folder or not (source.folder / RUN_FILE).exists():
-        return None
-    run = storage.read_document(source.folder / RUN_FILE, RunRecord)
-    if not (run.finished and run.provenance):
-        return None
+def _training_of(source: ModelSource) -> dict[str, Any]:
+    run = run_of(source)
+    if not (source.folder and run and run.finished and run.provenance):
+        return {}
     return run.provenance.model_dump() | {
         "data": source.info.data,
         "seed": source.info.settings.training.seed,

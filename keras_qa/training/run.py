@@ -37,6 +37,13 @@ class RunRecord(BaseModel):
         )
 
 
+def run_of(source: ModelSource) -> RunRecord | None:
+    """The run that wrote this model's folder, if `train` did."""
+    if source.folder and (source.folder / RUN_FILE).exists():
+        return storage.read_document(source.folder / RUN_FILE, RunRecord)
+    return None
+
+
 def run_identity(source: ModelSource, settings: Settings, data: PreparedData) -> Identity:
     inputs = {"data": data.manifest.identity, "starting_weights": source.info.weights or None}
     return _settings_identity(settings) | inputs

@@ -5,7 +5,7 @@ import pytest
 from keras_qa import Answer
 from keras_qa.data.examples import Gold, Question
 from keras_qa.evaluation.predictions import read_predictions, write_predictions
-from keras_qa.evaluation.scores import mark
+from keras_qa.evaluation.scores import mark, stored_summary
 from keras_qa.storage import Path
 from tests.helpers import question, refusal, shared, succeeds, write_squad
 
@@ -61,6 +61,18 @@ def test_missing_predictions_are_wrong_and_reported(questions, tmp_path):
         "NoAns_total": 2,
     }
     assert "2 of 4 questions have no prediction" in result.stderr
+
+
+def test_predictions_for_other_questions_are_refused(questions, tmp_path):
+    (tmp_path / "p.json").write_text('{"x": "Ida"}')
+    assert "none of these questions" in refusal("evaluate", "--input", questions, "--predictions", tmp_path / "p.json")
+
+
+def test_a_summary_says_when_f1_misleads():
+    learned = {"f1": 60, "HasAns_f1": 40, "NoAns_f1": 80, "total": 100}
+    assert len(stored_summary({"validation": learned}).splitlines()) == 1
+    assert "that of abstaining" in stored_summary({"validation": learned | {"HasAns_f1": 3}})
+    assert "cannot show a gain" in stored_summary({"validation_before": learned | {"f1": 100}, "validation": learned})
 
 
 def test_a_refused_row_is_not_a_right_abstention(questions, tmp_path):

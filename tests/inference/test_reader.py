@@ -89,6 +89,12 @@ def test_candidates_are_slices_of_any_text(reader, context):
     assert candidates and all(c.answer == f"{context} x"[c.start : c.end] != "" for c in candidates)
 
 
+@pytest.mark.parametrize("missing", [None, float("nan")])
+def test_a_missing_cell_of_a_data_frame_is_a_plain_error(reader, missing):
+    with pytest.raises(UserError, match="must both be text"):
+        reader.ask("Who rows?", missing)
+
+
 def test_a_model_folder_may_move_and_names_no_path(model, reader, tmp_path):
     moved = shutil.copytree(model, tmp_path / "elsewhere", ignore=shutil.ignore_patterns("tensorboard"))
     assert Reader.load(moved).ask(*GOOD) == reader.ask(*GOOD)

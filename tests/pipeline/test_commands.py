@@ -64,9 +64,22 @@ def test_a_record_has_the_scores_and_what_it_took_to_reach_them(model, data, tmp
     assert "--set learning_rate=0.02" in one["command"] and "core" in one["hardware"] and one["commit"]
     assert (one["seed"], one["questions_seen"]) == (0, spent["windows"]) and one["latency_ms"] > 0
     assert len(one["curve"]["validation/F1"]) == 4 and str(spent["step"]) in one["curve"]["validation/F1"]
-    assert one["evaluation"]["command"] == f"keras-qa evaluate --model models/{model.name} --input {SAMPLE.name}"
+    assert one["evaluation"]["command"] == f"keras-qa evaluate --model ./{model.name} --input {SAMPLE.name}"
     vote = recorded(model, model)
     assert vote["questions_seen"] == 2 * spent["windows"] and vote["members"][0]["command"] == one["command"]
+    assert [member["model"] for member in vote["members"]] == [f"./{model.name}"] * 2
+
+
+def test_a_vote_is_named_as_one_beside_each_model_s_own_score(model, tmp_path):
+    other = shutil.copytree(model, tmp_path / "other")
+    lines = succeeds("evaluate", "--input", SAMPLE, "--model", model, "--model", other).stdout.splitlines()
+    assert [line.split("  EM ")[0].strip() for line in lines[:3]] == [str(model), str(other), "their vote"]
+
+
+def test_a_model_is_not_calibrated_on_its_training_file(model, tmp_path):
+    renamed = shutil.copy(SAMPLE, tmp_path / "held-out.json")
+    assert "was trained on" in refusal("export", "--model", model, "--calibrate", renamed, "--out", tmp_path / "export")
+    assert not (tmp_path / "export").exists()
 
 
 def test_a_record_never_overwrites_the_questions(model, tmp_path):

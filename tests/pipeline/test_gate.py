@@ -9,7 +9,7 @@ from keras_qa.exporting import versions
 from keras_qa.inference.sources import find_model
 from keras_qa.storage import Path
 from pipeline.gate import objection
-from tests.helpers import SAMPLE, succeeds
+from tests.helpers import question, succeeds, write_squad
 
 
 def scoring(model, change):
@@ -30,7 +30,9 @@ def test_only_a_model_that_is_no_worse_on_the_same_data_is_published(model, data
 
 def test_a_repeat_undoes_neither_a_calibration_nor_a_rollback(model, data, export, tmp_path):
     folder, prepared = Path(shutil.copytree(export, tmp_path / "export")), PreparedData.open(Path(data))
-    assert "Calibrated on 200" in succeeds("export", "--model", model, "--calibrate", SAMPLE, "--out", folder).stderr
+    unseen = write_squad(tmp_path / "unseen.json", {"Ida rows.": [question("Who rows?", "Ida", 0)]})
+    said = succeeds("export", "--model", model, "--calibrate", unseen, "--out", folder).stderr
+    assert "Calibrated on 1 question:" in said and "None of them is unanswerable" in said
     assert objection(find_model(str(model)), prepared, folder) == "version 2 is already this model"
 
     better = scoring(model, 50)

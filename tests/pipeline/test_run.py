@@ -18,7 +18,7 @@ def test_run_redoes_only_what_changed_and_loses_nothing(tmp_path):
 
     changed = succeeds(*command, "--set", "seed=1", "--force")
     assert "already prepared" in changed.stderr and "training.seed was 0 and is now 1" in changed.stderr
-    assert (out / "export/2").exists()
+    assert (out / "export/2").exists() and "(version 2)" in changed.stdout
     assert [snapshot(folder) for folder in out.glob("history/model-*")] == [first_model]
 
     assert "already trained" in succeeds(*command).stderr

@@ -145,6 +145,7 @@ def test_vectors_stay_frozen_and_answerable_data_trains_a_model_that_always_answ
     assert reader.graph.members[0].model.embedding.vectors.embeddings.numpy()[2:].tolist() == [[1, 2, 3], [4, 5, 6]]
     answer = reader.ask("Why?", "Rain fell.")
     assert answer.answer and answer.no_answer_probability == 0
+    assert "never learned to abstain" in succeeds("export", "--model", tmp_path / "m", "--out", tmp_path / "e").stderr
 
 
 def test_running_out_of_memory_names_the_setting_and_the_run_resumes_with_it(training, tmp_path):
