@@ -5,7 +5,7 @@ import io
 import matplotlib
 from matplotlib.figure import Figure
 
-from benchmarks.tables.records import PUBLISHED, Records, processor
+from benchmarks.tables.records import PUBLISHED, Records, behind, processor
 
 WIDTH = 7.5  # inches
 COLUMNS = 3
@@ -28,21 +28,25 @@ def f1_against_latency(records: Records) -> str:
 
 
 def learning_curves(records: Records) -> str:
-    """A panel for each system with a published score, which is its dashed line."""
-    curves = {name: r["curve"]["validation/F1"] for name, r in records.items() if name in PUBLISHED and "curve" in r}
-    rows = -(-len(curves) // COLUMNS)
+    """A panel for each system that is behind: its validation F1 under the published one, and its training loss."""
+    curves = {name: r["curve"] for name, r in records.items() if behind(name, r) and "curve" in r}
+    rows = max(-(-len(curves) // COLUMNS), 1)
     figure = Figure((WIDTH, 0.4 + 1.9 * rows), layout="constrained")
     panels = list(figure.subplots(rows, COLUMNS, sharey=True, squeeze=False).flat)
     for name, curve in curves.items():
         axes = panels.pop(0)
-        axes.plot([int(step) for step in curve], list(curve.values()), "o-")
-        axes.axhline(PUBLISHED[name][1], color="grey", linestyle="--")
+        axes.plot(*_points(curve["validation/F1"]), "o-", color="tab:blue")
+        axes.axhline(PUBLISHED[name][1], color="tab:blue", linestyle="--")
+        axes.twinx().plot(*_points(curve["train/loss"]), color="silver")
         axes.set(title=name, xlim=(0, None))
     for unused in panels:
         unused.remove()
-    figure.supxlabel("Step")
-    figure.supylabel("Validation F1")
+    figure.supxlabel("Step. Blue, left: validation F1; dashed: the published F1. Grey, right: training loss.", size=10)
     return _svg(figure)
+
+
+def _points(series: dict[str, float]) -> tuple[list[int], list[float]]:
+    return [int(step) for step in series], list(series.values())
 
 
 def _svg(figure: Figure) -> str:

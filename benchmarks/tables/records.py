@@ -44,6 +44,13 @@ def behind(name: str, record: dict) -> bool:
     return name in PUBLISHED and record["f1"] < PUBLISHED[name][1]
 
 
+def budget(record: dict) -> str:
+    """Such as "60 min, 2 cores". A vote and the shipped model have none of their own."""
+    if "curve" not in record:
+        return ""
+    return f"{record['training_seconds'] / 60:.0f} min, {record['hardware'].split(' of ')[0]}"
+
+
 def processor(record: dict) -> str:
     """Such as "AMD EPYC", from a record's or its evaluation's `hardware`."""
-    return re.sub(r"^2 cores of |\(R\)| Processor| with bfloat16", "", record["hardware"])
+    return re.sub(r"^\d+ cores? of |\(R\)| Processor| with bfloat16", "", record["hardware"])

@@ -3,7 +3,7 @@
 import json
 
 from benchmarks.tables.markdown import table
-from benchmarks.tables.records import ABLATIONS, PUBLISHED, SYSTEMS, Records, behind, processor
+from benchmarks.tables.records import ABLATIONS, PUBLISHED, SYSTEMS, Records, behind, budget
 from keras_qa.config.presets import PRESETS
 
 MEASURES = ["EM / F1", "F1 at threshold 0", "F1, answerable", "AvNA", "NLL"]
@@ -14,11 +14,11 @@ def beside_published(records: Records) -> str:
     def line(name: str) -> list[str]:
         published = "{} / {}".format(*PUBLISHED[name]) if name in PUBLISHED else ""
         if not (record := records.get(name)):
-            return [f"`{name}`", published, "not yet trained", *[""] * 7]
-        costs = [_minutes(record), _seen(record), processor(record)] if "training_seconds" in record else [""] * 3
-        return [f"`{name}`", published, *_measures(name, record), *costs]
+            return [f"`{name}`", published, "not yet trained", *[""] * 6]
+        return [f"`{name}`", published, *_measures(name, record), budget(record), _seen(record)]
 
-    return table(["Model", "Published", *MEASURES, "Minutes", "Questions seen", "CPU"], map(line, SYSTEMS))
+    shown = [name for name in SYSTEMS if name in records or name in PUBLISHED]
+    return table(["Model", "Published", *MEASURES, "Training", "Questions seen"], map(line, shown))
 
 
 def ablations(records: Records) -> str:
@@ -28,7 +28,7 @@ def ablations(records: Records) -> str:
 
 def headlines(records: Records) -> str:
     def line(name: str, record: dict) -> list[str]:
-        training = f"{_minutes(record)} minutes" if "training_seconds" in record else "shipped"
+        training = budget(record) or (f"{len(record['members'])} models" if "members" in record else "shipped")
         published = str(PUBLISHED[name][1]) if name in PUBLISHED else ""
         return [f"`{name}`", training, f"{record['exact']:.1f}", f"{record['f1']:.1f}", published]
 
@@ -47,9 +47,5 @@ def _measures(name: str, record: dict) -> list[str]:
     return [linked + " (behind)" * behind(name, record), *others, f"{record['nll']:.2f}"]
 
 
-def _minutes(record: dict) -> str:
-    return f"{record['training_seconds'] / 60:.0f}"
-
-
 def _seen(record: dict) -> str:
-    return f"{record['questions_seen']:,}"
+    return f"{record['questions_seen']:,}" if "questions_seen" in record else ""
