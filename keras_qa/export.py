@@ -30,7 +30,7 @@ def export(
     if calibrate:
         digest = source_digest(locate(calibrate))
         for source in sources:
-            if (run := run_of(source)) and digest in run.identity["data"]["train"]:
+            if (run := run_of(source)) and run.trained_on(digest):
                 raise UserError(
                     f"{source.name} was trained on {calibrate}, and would come out too confident. "
                     "Give --calibrate other questions."

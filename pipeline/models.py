@@ -8,7 +8,7 @@ from keras_qa.shipped import DEFAULT_MODEL, PRESET_SCORES
 
 FOOTNOTE = f"""
 Only {DEFAULT_MODEL} comes with weights. The others are presets for `train` and `run`.
-Scores are validation scores on half of SQuAD 2.0's dev set, after training on one or two CPU cores."""
+Scores are validation scores on half of SQuAD 2.0's dev set. --json names the hardware."""
 
 
 def models(as_json: Json = False) -> None:

@@ -1,6 +1,6 @@
 """The manual against the product: its tables, links, commands and settings."""
 
-import importlib
+import importlib.util
 import re
 
 import pytest
@@ -46,7 +46,8 @@ def test_the_modules_that_the_manual_runs_can_be_imported():
     names = {name for page in PAGES for name in re.findall(r"python -m ([\w.]+\w)", page.read_text("utf-8"))}
     assert "benchmarks.lengths" in names
     for name in sorted(names):
-        importlib.import_module(name)
+        is_package = hasattr(importlib.import_module(name), "__path__")
+        assert not is_package or importlib.util.find_spec(f"{name}.__main__"), name
 
 
 def test_every_setting_is_described():

@@ -48,7 +48,8 @@ def budget(record: dict) -> str:
     """Such as "60 min, 2 cores". A vote and the shipped model have none of their own."""
     if "curve" not in record:
         return ""
-    return f"{record['training_seconds'] / 60:.0f} min, {record['hardware'].split(' of ')[0]}"
+    cores, *gpus = record["hardware"].split(" + ")
+    return f"{record['training_seconds'] / 60:.0f} min, {' + '.join(gpus) or cores.split(' of ')[0]}"
 
 
 def processor(record: dict) -> str:

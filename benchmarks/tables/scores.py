@@ -28,7 +28,9 @@ def ablations(records: Records) -> str:
 
 def headlines(records: Records) -> str:
     def line(name: str, record: dict) -> list[str]:
-        training = budget(record) or (f"{len(record['members'])} models" if "members" in record else "shipped")
+        training = budget(record) or (
+            f"{len(record['members'])} models" if "members" in record else "shipped, from a pretrained encoder"
+        )
         published = str(PUBLISHED[name][1]) if name in PUBLISHED else ""
         return [f"`{name}`", training, f"{record['exact']:.1f}", f"{record['f1']:.1f}", published]
 

@@ -12,15 +12,19 @@ from typing import IO, Any
 from keras_qa.errors import UserError
 from keras_qa.storage import Path, reading
 
+TEXT_KINDS = ".json", ".jsonl", ".ndjson", ".csv", ".tsv"
 MAX_JSON_BYTES = 2 * 10**9
 
 
 def kind_of(path: Path) -> str:
-    """A file's ending in lower case, under any packing. A `.zip` goes by the file that it holds."""
-    if path.suffix.lower() == ".zip":
+    """A file's ending in lower case, under any packing. A bare `.zip` goes by the file that it holds."""
+    packing = path.suffix.lower()
+    kind = path.with_suffix("").suffix.lower() if packing in (".gz", ".zip") else packing
+    if packing == ".zip" and kind not in TEXT_KINDS:
         with open_binary(path) as member:
-            return (Path(member.name).suffix or path.with_suffix("").suffix).lower()
-    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).suffix.lower()
+            if (kind := Path(member.name).suffix.lower()) not in TEXT_KINDS:
+                raise UserError(f"{path} holds {member.name}, which is not JSON or CSV. Unpack it.")
+    return kind
 
 
 @contextlib.contextmanager

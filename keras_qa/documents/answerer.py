@@ -33,6 +33,7 @@ class Answerer(abc.ABC):
     def candidates(self, question: str, context: str, top_k: int = 5) -> list[Candidate]:
         """The best distinct spans, best first, even where `ask` would abstain."""
         _check_top_k(top_k, least=1)
+        _check_texts(question=question, context=context)
         (row,) = self._candidate_rows([(question, context)])
         if row["status"] != OK:
             raise UserError(f"The {row['status']}.")
@@ -47,6 +48,7 @@ class Answerer(abc.ABC):
         sum to one, so spans from all files are on one scale, and more text does not make an answer likelier.
         """
         _check_top_k(top_k, least=0)
+        _check_texts(question=question)
         if not isinstance(documents, Documents):
             documents = Documents.read(documents)
         passages, chances = documents.shortlist(question)
@@ -75,10 +77,8 @@ def chunks(pairs: Iterable[Pair], rows: int) -> Iterator[list[Pair]]:
     """Groups pairs: enough at a time to batch by length, and few enough to bound memory."""
     chunk: list[Pair] = []
     chars = 0
-    for question, context in pairs:
-        if not (isinstance(question, str) and isinstance(context, str)):
-            kinds = f"{type(question).__name__} and {type(context).__name__}"
-            raise UserError(f"A question and its context must both be text, and these are {kinds}.")
+    for row, (question, context) in enumerate(pairs):
+        _check_texts(f" at index {row}", question=question, context=context)
         chunk.append((question, context))
         chars += len(context)
         if len(chunk) == rows or chars >= CHUNK_CHARS:
@@ -104,6 +104,12 @@ def _ranked(spans: Sequence[Sequence[Answer | Candidate]], scales: list[float]) 
 def _spans(row: dict[str, Any]) -> list[Candidate]:
     columns = (row[field.name] for field in dataclasses.fields(Candidate))
     return [span for span in map(Candidate, *columns) if span.start >= 0]
+
+
+def _check_texts(place: str = "", **texts: object) -> None:
+    for name, text in texts.items():
+        if not isinstance(text, str):
+            raise UserError(f"The {name}{place} must be text, and is of type {type(text).__name__}.")
 
 
 def _check_top_k(top_k: int, least: int) -> None:

@@ -94,7 +94,7 @@ def stored_summary(stored: dict[str, Scores]) -> str:
         lines.append("Training did not help on validation data. The starting weights were kept, and only recalibrated.")
     elif stored.get("validation_before", {}).get("f1") == 100:
         lines.append("The starting model made no error on validation data, so F1 cannot show a gain.")
-    if "NoAns_f1" in validation and (found := validation.get("HasAns_f1", 100)) < SILENT_F1:
+    if validation.get("NoAns_f1", 0) > 50 and (found := validation.get("HasAns_f1", 100)) < SILENT_F1:
         lines.append(
             f"Its F1 on answerable questions is only {found:.1f}: the score is that of abstaining. "
             "Train for longer or on more questions."

@@ -64,7 +64,8 @@ def fit(
     size = sum(np.prod(weight.shape) for weight in model.trainable_weights)
     how = f", on {strategy.num_replicas_in_sync} devices" * (strategy.num_replicas_in_sync > 1)
     how += ", in bfloat16" if training.mixed_precision else ""
-    note(f"Training {source.name} ({size / 1e6:.2f} M trainable weights) on {split.questions:,} questions{how}")
+    questions = counted(split.questions, "question")
+    note(f"Training {source.name} ({size / 1e6:.2f} M trainable weights) on {questions}{how}")
     if (validating := data.manifest.splits["dev"].questions) < FEW_QUESTIONS:
         note(f"Scores on {counted(validating, 'validation question')} say little. Give --dev with more.")
     if add_answerless := reader.calibration.abstains and not split.unanswerable:

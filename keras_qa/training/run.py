@@ -28,6 +28,9 @@ class RunRecord(BaseModel):
     finished: Position | None = None  # with the steps, windows and seconds that it took
     provenance: Provenance | None = None  # of the process that finished it
 
+    def trained_on(self, digest: str) -> bool:
+        return digest in self.identity["data"]["train"]
+
     @field_validator("identity")
     @classmethod
     def _with_later_settings(cls, identity: Identity) -> Identity:

@@ -107,6 +107,7 @@ SAVED = {
     ),
     "finder.csv.zip": zipped({"q/": b"", "q/q.csv": delimited(TABLE), "__MACOSX/._q.csv": b"?"}),
     "explorer.zip": zipped({"explorer.CSV": delimited(TABLE)}),
+    "renamed.csv.zip": zipped({"export-v2.0": delimited(TABLE)}),
     "label-studio.json": json.dumps(TASKS).encode(),
 }
 
@@ -261,3 +262,8 @@ def test_any_text_comes_back_untouched_with_its_answer_in_place(tmp_path_factory
     (paragraph,) = read(tmp_path_factory.getbasetemp(), name, content[name])
     start, end = align(paragraph.questions[0], paragraph.context).question.span
     assert paragraph.context == context and context[start:end] == answer.strip() and start > len(before)
+
+
+def test_a_packed_workbook_is_refused_by_name(tmp_path):
+    with pytest.raises(UserError, match=r"holds q\.xlsx.*Unpack it"):
+        read(tmp_path, "q.zip", zipped({"q.xlsx": workbook(TABLE)}))

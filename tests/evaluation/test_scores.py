@@ -72,6 +72,7 @@ def test_a_summary_says_when_f1_misleads():
     learned = {"f1": 60, "HasAns_f1": 40, "NoAns_f1": 80, "total": 100}
     assert len(stored_summary({"validation": learned}).splitlines()) == 1
     assert "that of abstaining" in stored_summary({"validation": learned | {"HasAns_f1": 3}})
+    assert "abstaining" not in stored_summary({"validation": learned | {"HasAns_f1": 3, "NoAns_f1": 0}})
     assert "cannot show a gain" in stored_summary({"validation_before": learned | {"f1": 100}, "validation": learned})
 
 

@@ -91,8 +91,10 @@ def test_candidates_are_slices_of_any_text(reader, context):
 
 @pytest.mark.parametrize("missing", [None, float("nan")])
 def test_a_missing_cell_of_a_data_frame_is_a_plain_error(reader, missing):
-    with pytest.raises(UserError, match="must both be text"):
-        reader.ask("Who rows?", missing)
+    with pytest.raises(UserError, match="context at index 1 must be text"):
+        list(reader.ask_many([("Who rows?", "Ida rows."), ("Who rows?", missing)]))
+    with pytest.raises(UserError, match="question must be text"):
+        reader.candidates(missing, "Ida rows.")
 
 
 def test_a_model_folder_may_move_and_names_no_path(model, reader, tmp_path):
