@@ -3,10 +3,11 @@ import os
 import pytest
 from hypothesis import settings
 
-from keras_qa.runtime import start_tensorflow
+from keras_qa.runtime import start_tensorflow, usable_cores
 from tests.helpers import SAMPLE, TINY, succeeds
 
 os.environ["NO_GCE_CHECK"] = "true"  # or Google's client libraries look for a metadata server
+os.environ["TF_NUM_INTRAOP_THREADS"] = str(usable_cores())  # sums round by it, so child processes need the same
 start_tensorflow()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
