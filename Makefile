@@ -1,4 +1,4 @@
-PYTHON ?= python3.11
+PYTHON ?= python$(shell cat .python-version)
 DATA ?= data
 GLOVE ?= $(DATA)/glove.txt
 BIN := .venv/bin
@@ -30,7 +30,7 @@ format: .venv/.installed-dev
 	$(BIN)/ruff format .
 
 lock: .venv/.installed-dev  ## Pin the dependencies again after changing pyproject.toml
-	$(BIN)/uv pip compile pyproject.toml --extra gcp --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra gcp --extra dev --universal \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 $(BIN)/python:

@@ -1,6 +1,6 @@
 # The image of Dataflow's workers. From the repository's root: docker build -f beam_jobs/Dockerfile -t IMAGE .
 # Its Python and Beam must be the launcher's.
-FROM apache/beam_python3.11_sdk:2.79.0
+FROM apache/beam_python3.14_sdk:2.79.0
 WORKDIR /opt/keras-qa
 COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY keras_qa keras_qa

@@ -19,7 +19,7 @@ from keras_qa.errors import UserError
 from keras_qa.runtime import quiet_logs
 from keras_qa.shipped import DEFAULT_MODEL
 
-Command = Callable[..., None]
+type Command = Callable[..., None]
 COLLECT_AFTER = 100_000  # new objects; the default is 700
 BUCKET_ERRORS = "PermissionDeniedError", "UnauthenticatedError"  # TensorFlow's, which is too slow to import here
 

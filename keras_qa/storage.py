@@ -7,16 +7,14 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
-from typing import IO, Any, TypeAlias, TypeVar
+from typing import IO, Any
 
-from etils import epath
+from etils.epath import Path as Path
 from pydantic import BaseModel, ValidationError
 
 from keras_qa.errors import UserError, first_problem
 
-Path: TypeAlias = epath.Path
-Identity = dict[str, Any]  # everything that an output depends on, as nested JSON
-Document = TypeVar("Document", bound=BaseModel)
+type Identity = dict[str, Any]  # everything that an output depends on, as nested JSON
 
 
 def is_remote(path: Path | str) -> bool:
@@ -93,7 +91,7 @@ def write_document(path: Path, document: BaseModel) -> None:
     write_bytes(path, document.model_dump_json(indent=1).encode())
 
 
-def read_document(path: Path, kind: type[Document]) -> Document:
+def read_document[Document: BaseModel](path: Path, kind: type[Document]) -> Document:
     """Reads JSON that `write_document` wrote, and refuses a format version from a later release."""
     try:
         fields = json.loads(path.read_bytes())

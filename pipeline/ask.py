@@ -52,7 +52,7 @@ def ask(
         print("\n".join([in_words(answer), *(f"{n:>3}. {in_words(span)}" for n, span in enumerate(candidates, 1))]))
 
 
-def _answerer(models: list[str] | None, url: str | None) -> "Answerer":
+def _answerer(models: list[str] | None, url: str | None) -> Answerer:
     if url is None:
         from keras_qa.inference.sources import find_voters, load_reader
 

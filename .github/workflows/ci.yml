@@ -9,7 +9,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        with: { python-version: "3.11" }
+        with: { python-version-file: .python-version }
       - run: make test
 
   tf-serving:  # the conformance suite, against the stock server
@@ -17,7 +17,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        with: { python-version: "3.11" }
+        with: { python-version-file: .python-version }
       - run: make .venv/.installed-dev
       - run: .venv/bin/keras-qa export --out "$RUNNER_TEMP/export"
       - run: EXPORT="$RUNNER_TEMP/export" docker compose --file serving/deploy/compose.yaml up --detach --build

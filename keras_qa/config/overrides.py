@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from keras_qa.config.settings import Settings
 from keras_qa.errors import BadSettings, UserError, first_problem, suggestion
 
-Changes = list[tuple[str, Any]]  # applied in order, so a later one wins
+type Changes = list[tuple[str, Any]]  # applied in order, so a later one wins
 
 BUDGETS = {"epochs": "minutes", "minutes": "epochs"}
 

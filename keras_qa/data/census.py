@@ -43,7 +43,7 @@ class Census:
             },
         }
 
-    def overlap(self, other: "Census") -> dict[str, Any]:
+    def overlap(self, other: Census) -> dict[str, Any]:
         return {
             "files": [self.source, other.source],
             "contexts": len(self.contexts & other.contexts),

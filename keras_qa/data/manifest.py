@@ -26,7 +26,7 @@ class Split(BaseModel):
     context_tokens: int = 0  # summed over questions
     answer_lengths: collections.Counter[int] = collections.Counter()  # how many answers have each number of tokens
 
-    def __add__(self, other: "Split") -> "Split":
+    def __add__(self, other: Split) -> Split:
         sums = {name: value + getattr(other, name) for name, value in self if name != "shards"}
         return Split(shards=dict(sorted((self.shards | other.shards).items())), **sums)
 
@@ -50,7 +50,7 @@ class PreparedData:
     manifest: Manifest
 
     @classmethod
-    def open(cls, folder: Path) -> "PreparedData":
+    def open(cls, folder: Path) -> PreparedData:
         if not (folder / MANIFEST_FILE).exists():
             raise UserError(f"{folder} holds no finished data. Run `keras-qa prepare` with --out {folder}.")
         manifest = storage.read_document(folder / MANIFEST_FILE, Manifest)

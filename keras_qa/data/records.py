@@ -11,7 +11,7 @@ from keras_qa.data.examples import Gold, Paragraph, Question, to_utf8
 from keras_qa.text.tokens import ColumnSpecs, Tokens
 from keras_qa.text.windows import Pairs
 
-Columns = Mapping[str, np.ndarray]
+type Columns = Mapping[str, np.ndarray]
 
 
 class Label(NamedTuple):
@@ -71,9 +71,9 @@ def read_records(shards: Iterable[str]) -> Iterator[Paragraph]:
             for name in ("title", "context/text", "question/id", "question/text", "answer/text")
         )
         starts = (start if start >= 0 else None for start in features["answer/start"].int64_list.value)
-        golds = map(Gold, answers, starts)
+        golds = map(Gold, answers, starts, strict=True)
         grouped = (tuple(itertools.islice(golds, count)) for count in features["question/answers"].int64_list.value)
-        yield Paragraph(title, context, tuple(map(Question, ids, texts, grouped)))
+        yield Paragraph(title, context, tuple(map(Question, ids, texts, grouped, strict=True)))
 
 
 def question_count(record: tf.Tensor) -> tf.Tensor:

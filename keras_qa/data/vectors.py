@@ -3,7 +3,7 @@
 import codecs
 import itertools
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ def read_vectors(path: Path, wanted: Container[str], frequent: int) -> dict[str,
     """The vectors of the `wanted` words and of the file's first `frequent` words, in the file's order."""
     chosen = (entry for rank, entry in enumerate(_entries(path)) if rank < frequent or entry.word in wanted)
     vectors: dict[str, np.ndarray] = {}
-    batches = iter(lambda: list(itertools.islice(chosen, BATCH_LINES)), [])
+    batches = itertools.batched(chosen, BATCH_LINES, strict=False)
     with ThreadPoolExecutor(1) as pool:  # Arrow parses numbers while Python reads lines
         for words, parsed in pool.map(lambda batch: ([entry.word for entry in batch], _parsed(batch, path)), batches):
             for word, vector in zip(words, parsed, strict=True):
@@ -40,7 +40,7 @@ def read_vectors(path: Path, wanted: Container[str], frequent: int) -> dict[str,
     return vectors
 
 
-def _parsed(entries: list[Entry], path: Path) -> np.ndarray:
+def _parsed(entries: Sequence[Entry], path: Path) -> np.ndarray:
     try:
         numbers = pc.split_pattern(pa.array([entry.values for entry in entries], pa.binary()), " ").flatten()
         vectors = numbers.cast(pa.float32()).to_numpy().reshape(len(entries), -1)

@@ -12,7 +12,7 @@ from keras_qa.answer import CANDIDATES, OK, Answer, Candidate, DocumentAnswer
 from keras_qa.documents.collection import Documents
 from keras_qa.errors import UserError
 
-Pair = tuple[str, str]  # a question and its context
+type Pair = tuple[str, str]  # a question and its context
 
 CHUNK_CHARS = 1_000_000
 SUREST = 1e-6  # no passage counts as surer than this that it has the answer
@@ -103,7 +103,7 @@ def _ranked(spans: Sequence[Sequence[Answer | Candidate]], scales: list[float]) 
 
 def _spans(row: dict[str, Any]) -> list[Candidate]:
     columns = (row[field.name] for field in dataclasses.fields(Candidate))
-    return [span for span in map(Candidate, *columns) if span.start >= 0]
+    return [span for span in map(Candidate, *columns, strict=True) if span.start >= 0]
 
 
 def _check_texts(place: str = "", **texts: object) -> None:

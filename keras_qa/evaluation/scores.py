@@ -10,7 +10,7 @@ from typing import NamedTuple
 from keras_qa.console import counted
 from keras_qa.data.examples import Question
 
-Scores = dict[str, float]
+type Scores = dict[str, float]
 
 STORED_NAMES = {
     "validation_before": "validation, before training",

@@ -57,7 +57,7 @@ def publish(sources: Sequence[ModelSource], out: Path, calibrating: Calibrating 
         return version
 
 
-def _calibrate(reader: "Reader", calibrating: Calibrating) -> Scores:
+def _calibrate(reader: Reader, calibrating: Calibrating) -> Scores:
     from keras_qa.evaluation.assessment import assess_with_progress
 
     assessment = assess_with_progress(reader, calibrating.examples)

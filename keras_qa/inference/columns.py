@@ -9,7 +9,7 @@ _decode = np.frompyfunc(bytes.decode, 1, 1)
 
 
 def plain_values(column: np.ndarray) -> list[Any]:
-    return (_decode(column) if column.dtype == object else column).tolist()
+    return np.asarray(_decode(column) if column.dtype == object else column).tolist()
 
 
 def rows_of(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:

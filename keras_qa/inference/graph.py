@@ -37,7 +37,7 @@ class ReadingGraph:
     longest_answer: int
 
     @property
-    def members(self) -> tuple["ReadingGraph", ...]:
+    def members(self) -> tuple[ReadingGraph, ...]:
         """It is a vote of one."""
         return (self,)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-Weights = dict[str, np.ndarray]
+type Weights = dict[str, np.ndarray]
 
 SCALE = ":scale"
 MIN_SIZE = 4_096  # smaller arrays save little, and biases and norms are the sensitive ones

@@ -72,7 +72,7 @@ def start_tensorflow_for(sources: Sequence[ModelSource]) -> None:
     start_tensorflow()
 
 
-def load_reader(sources: Sequence[ModelSource]) -> "Reader":
+def load_reader(sources: Sequence[ModelSource]) -> Reader:
     start_tensorflow_for(sources)
     from keras_qa.inference.reader import Reader
 

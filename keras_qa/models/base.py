@@ -16,7 +16,7 @@ class SpanModel(keras.Model):
     several guesses adds `start_parts` and `end_parts` [batch, parts, slots] and their `part_weights` [batch, parts].
     """
 
-    families: ClassVar[dict[str, type["SpanModel"]]] = {}
+    families: ClassVar[dict[str, type[SpanModel]]] = {}
     INPUTS: ClassVar[dict[str, tuple[str, tuple[int, ...]]]] = {  # each [batch, length, *shape]
         f"{side}_{name}": spec
         for side in ("context", "question")

@@ -5,8 +5,8 @@ from typing import ClassVar, NamedTuple, Self
 
 import tensorflow as tf
 
-Tensors = dict[str, tf.Tensor]
-ColumnSpecs = dict[str, tuple[tf.DType, tuple[int, ...]]]  # the type and shape of what one token holds
+type Tensors = dict[str, tf.Tensor]
+type ColumnSpecs = dict[str, tuple[tf.DType, tuple[int, ...]]]  # the type and shape of what one token holds
 
 
 class Tokens(NamedTuple):

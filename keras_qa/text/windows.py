@@ -14,10 +14,10 @@ class Windows(NamedTuple):
     begin: tf.Tensor  # [windows]: a half-open range of positions
     end: tf.Tensor
 
-    def take(self, indices: tf.Tensor) -> "Windows":
+    def take(self, indices: tf.Tensor) -> Windows:
         return Windows(*(tf.gather(field, indices) for field in self))
 
-    def where(self, keep: tf.Tensor) -> "Windows":
+    def where(self, keep: tf.Tensor) -> Windows:
         return self.take(tf.where(keep)[:, 0])
 
     def slots(self, answer_begin: tf.Tensor, answer_end: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -42,7 +42,7 @@ class Team:
 
     leads = True
 
-    def strategy(self) -> "tf.distribute.Strategy":
+    def strategy(self) -> tf.distribute.Strategy:
         tf = start_tensorflow()
         several = len(tf.config.list_logical_devices("GPU")) > 1
         return tf.distribute.MirroredStrategy() if several else tf.distribute.get_strategy()
@@ -66,7 +66,7 @@ class Cluster(Team):
         self.leads = config.task == Task(type="chief" if config.cluster.get("chief") else "worker")
         self._gather = tf.function(self._from_each_replica, [tf.TensorSpec([None], tf.float64)], autograph=False)
 
-    def strategy(self) -> "tf.distribute.Strategy":
+    def strategy(self) -> tf.distribute.Strategy:
         return self._strategy
 
     def on_chief(self, work: Callable[[], bytes | None]) -> bytes:
@@ -93,7 +93,7 @@ class Cluster(Team):
     def _highest(self, values: np.ndarray) -> np.ndarray:
         return self._gather(values).numpy().max(axis=0)
 
-    def _from_each_replica(self, values: "tf.Tensor") -> "tf.Tensor":
+    def _from_each_replica(self, values: tf.Tensor) -> tf.Tensor:
         return self._strategy.gather(self._strategy.run(lambda: values[None]), axis=0)  # [replicas, values]
 
 

@@ -19,7 +19,7 @@ from keras_qa.storage import Path
 
 SAMPLES = 10
 
-OnProgress = Callable[[float], None]
+type OnProgress = Callable[[float], None]
 
 
 class Validation(NamedTuple):

@@ -24,7 +24,7 @@ def table(study: Study, trials: list[Trial]) -> str:
         scores = [f"{score:.2f}" for score in trial.scores.values()] if trial.scores else ["failed", "", ""]
         rows.append([trial.name, *scores, f"{trial.share:.0%}", *(str(values[name]) for name in settings)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+    return "\n".join("  ".join(map(str.rjust, row, widths, strict=True)) for row in rows)
 
 
 def write_recipe(study: Study, winner: Trial) -> Path:

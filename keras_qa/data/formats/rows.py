@@ -71,7 +71,7 @@ def paragraphs_of(rows: Iterable[Row], blank_answers: BlankAnswers | None) -> It
     """Neighbouring rows with one context share a paragraph. A row without an id gets its number among the questions."""
     singles = (_paragraph(row, str(number), blank_answers) for number, row in enumerate(rows, start=1))
     for (title, context), group in itertools.groupby(singles, key=lambda single: (single.title, single.context)):
-        while questions := tuple(single.questions[0] for single in itertools.islice(group, GROUP_ROWS)):
+        for questions in itertools.batched((single.questions[0] for single in group), GROUP_ROWS, strict=False):
             yield Paragraph(title, context, questions)
 
 

@@ -14,7 +14,7 @@ from keras_qa.layers import Tensor
 
 # "reading" leaves gradients to the back end, "training" uses those written here, and "xla" only compilable ops.
 Mode = Literal["reading", "training", "xla"]
-Differentiated = tuple[Tensor, Callable[[Tensor], object]]  # a value, and from its gradient to those of the arguments
+type Differentiated = tuple[Tensor, Callable[[Tensor], object]]  # a value, and from its gradient to the arguments'
 
 mode = contextvars.ContextVar[Mode]("mode", default="reading")
 

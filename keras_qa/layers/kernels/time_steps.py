@@ -17,7 +17,8 @@ def over_time(
     def turn(done: Tensor, results: Tensor, *carried: Tensor) -> tuple[Tensor, ...]:
         t = length - 1 - done if backwards else done
         result, *after = step(t, *carried)
-        return done + 1, results.write(t, result), *map(tf.ensure_shape, after, (old.shape for old in carried))
+        shaped = map(tf.ensure_shape, after, (old.shape for old in carried), strict=True)
+        return done + 1, results.write(t, result), *shaped
 
     start = 0, tf.TensorArray(tf.float32, length), *carried
     return tf.while_loop(lambda done, *_: done < length, turn, start, parallel_iterations=1)[1].stack()
