@@ -64,7 +64,11 @@ class Cluster(Team):
         note(f"Waiting for all {config.size} workers")
         self._strategy = tf.distribute.MultiWorkerMirroredStrategy()
         self.leads = config.task == Task(type="chief" if config.cluster.get("chief") else "worker")
-        self._gather = tf.function(self._from_each_replica, [tf.TensorSpec([None], tf.float64)], autograph=False)
+        self._gather = tf.function(  # [values] -> [replicas, values]
+            lambda values: self._strategy.gather(self._strategy.run(lambda: values[None]), axis=0),
+            [tf.TensorSpec([None], tf.float64)],
+            autograph=False,
+        )
 
     def strategy(self) -> tf.distribute.Strategy:
         return self._strategy
@@ -92,9 +96,6 @@ class Cluster(Team):
 
     def _highest(self, values: np.ndarray) -> np.ndarray:
         return self._gather(values).numpy().max(axis=0)
-
-    def _from_each_replica(self, values: tf.Tensor) -> tf.Tensor:
-        return self._strategy.gather(self._strategy.run(lambda: values[None]), axis=0)  # [replicas, values]
 
 
 def read_cluster() -> ClusterConfig:
