@@ -33,18 +33,18 @@ lock: .venv/.installed-dev  ## Pin the dependencies again after changing pyproje
 	$(BIN)/uv pip compile pyproject.toml --extra gcp --extra dev --universal \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) -m venv --clear .venv
 
-.venv/.installed: pyproject.toml requirements.lock | $(BIN)/python
+.venv/.installed: pyproject.toml requirements.lock .venv/pyvenv.cfg
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.installed-dev: pyproject.toml requirements.lock | $(BIN)/python
+.venv/.installed-dev: pyproject.toml requirements.lock .venv/pyvenv.cfg
 	$(INSTALL) --editable ".[gcp,dev]"
 	touch $@ .venv/.installed
 
-.venv-peers/.installed: benchmarks/peers/requirements.txt
-	$(PYTHON) -m venv .venv-peers
+.venv-peers/.installed: benchmarks/peers/requirements.txt .python-version
+	$(PYTHON) -m venv --clear .venv-peers
 	.venv-peers/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@

@@ -20,7 +20,7 @@ from keras_qa.runtime import quiet_logs
 from keras_qa.shipped import DEFAULT_MODEL
 
 type Command = Callable[..., None]
-COLLECT_AFTER = 100_000  # new objects; the default is 700
+COLLECT_AFTER = 100_000  # new objects; the default is 2,000
 BUCKET_ERRORS = "PermissionDeniedError", "UnauthenticatedError"  # TensorFlow's, which is too slow to import here
 
 _SOURCES = "a model folder, a checkpoint folder or hf://owner/name"

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 from benchmarks.tables import plots, scores, timings
+from benchmarks.tables.gaps import gaps
 from benchmarks.tables.markdown import filled
-from benchmarks.tables.records import ABLATIONS, RESULTS, SYSTEMS, read_records
+from benchmarks.tables.records import ABLATIONS, LATENCY, RESULTS, SYSTEMS, read_records
 from keras_qa.shipped import PRESET_SCORES
 
 ROOT = Path(__file__).parents[2]
@@ -19,6 +20,7 @@ def tables() -> dict[Path, str]:
         "README.md": {"scores": scores.headlines(records)},
         "docs/results.md": {
             "scores": scores.beside_published(records),
+            "gaps": gaps(records),
             "ablations": scores.ablations(read_records(ABLATIONS)),
         },
         "docs/performance.md": {"peers": timings.beside_peers(rows), "alone": timings.alone(rows)},
@@ -28,9 +30,9 @@ def tables() -> dict[Path, str]:
 
 
 def pictures() -> dict[Path, str]:
-    records = read_records(SYSTEMS)
+    records, milliseconds = read_records(SYSTEMS), json.loads(LATENCY.read_text())["milliseconds"]
     return {
-        ROOT / "docs/f1-latency.svg": plots.f1_against_latency(records),
+        ROOT / "docs/f1-latency.svg": plots.f1_against_latency(records, milliseconds),
         ROOT / "docs/learning-curves.svg": plots.learning_curves(records),
     }
 

@@ -1,28 +1,26 @@
 """The plots of docs/results.md, as SVG."""
 
 import io
+import itertools
 
 import matplotlib
 from matplotlib.figure import Figure
 
-from benchmarks.tables.records import PUBLISHED, Records, behind, processor
+from benchmarks.tables.records import PUBLISHED, Records, behind
 
 WIDTH = 7.5  # inches
 COLUMNS = 3
 
 
-def f1_against_latency(records: Records) -> str:
-    """One colour for each processor, as times from two cannot be compared."""
+def f1_against_latency(records: Records, milliseconds: dict[str, float]) -> str:
+    """The names stand in a column beside the plot, since the points crowd."""
     figure = Figure((WIDTH, 3.8), layout="constrained")
-    axes, points = figure.subplots(), {}
-    for name, record in records.items():
-        point = record["latency_ms"], record["f1"]
-        points.setdefault(processor(record.get("evaluation", record)), []).append(point)
-        axes.annotate(name, point, (5, 3), textcoords="offset points")
-    for machine, own in points.items():
-        axes.plot(*zip(*own, strict=True), "o", label=f"timed on {machine}")
-    axes.margins(0.2)
-    axes.legend()
+    axes = figure.subplots()
+    ranked = sorted(records, key=lambda name: -records[name]["f1"])
+    for name, marker in zip(ranked, itertools.cycle("os^D")):
+        axes.plot(milliseconds[name], records[name]["f1"], marker, label=f"{name}, {milliseconds[name]:.0f} ms")
+    figure.legend(loc="outside right upper", frameon=False)
+    axes.grid(alpha=0.3)
     axes.set(xlim=(0, None), xlabel="Median milliseconds for one question, in process", ylabel="Validation F1")
     return _svg(figure)
 

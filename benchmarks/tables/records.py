@@ -1,7 +1,6 @@
 """The files that `evaluate --record` wrote, and the published scores that they are set against."""
 
 import json
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from keras_qa.config.presets import PRESETS
 from keras_qa.shipped import DEFAULT_MODEL
 
 RESULTS = Path(__file__).parents[1] / "results"
+LATENCY = RESULTS / "latency.json"
 SYSTEMS = DEFAULT_MODEL, *PRESETS, "vote"
 ABLATIONS = {
     "ablations/default": "The default recipe",
@@ -31,7 +31,7 @@ PUBLISHED = {  # EM and F1
     "vote": (66.9, 70.5),
 }
 
-Records = dict[str, dict]
+type Records = dict[str, dict]
 
 
 def read_records(names: Iterable[str]) -> Records:
@@ -44,14 +44,14 @@ def behind(name: str, record: dict) -> bool:
     return name in PUBLISHED and record["f1"] < PUBLISHED[name][1]
 
 
+def presets_of(name: str, record: dict) -> list[str]:
+    """A vote's members, or else the system alone."""
+    return [member["command"].split("--model ")[1].split()[0] for member in record.get("members", [])] or [name]
+
+
 def budget(record: dict) -> str:
     """Such as "60 min, 2 cores". A vote and the shipped model have none of their own."""
     if "curve" not in record:
         return ""
     cores, *gpus = record["hardware"].split(" + ")
     return f"{record['training_seconds'] / 60:.0f} min, {' + '.join(gpus) or cores.split(' of ')[0]}"
-
-
-def processor(record: dict) -> str:
-    """Such as "AMD EPYC", from a record's or its evaluation's `hardware`."""
-    return re.sub(r"^\d+ cores? of |\(R\)| Processor| with bfloat16", "", record["hardware"])

@@ -1,6 +1,7 @@
 """The tables of scores in the README and docs/results.md, and those that `keras-qa models` lists."""
 
 import json
+from itertools import starmap
 
 from benchmarks.tables.markdown import table
 from benchmarks.tables.records import ABLATIONS, PUBLISHED, SYSTEMS, Records, behind, budget
@@ -32,10 +33,10 @@ def headlines(records: Records) -> str:
             f"{len(record['members'])} models" if "members" in record else "shipped, from a pretrained encoder"
         )
         published = str(PUBLISHED[name][1]) if name in PUBLISHED else ""
-        return [f"`{name}`", training, f"{record['exact']:.1f}", f"{record['f1']:.1f}", published]
+        return [f"`{name}`", training, *(f"{record[key]:.1f}" for key in ("exact", "f1", "f1_untuned")), published]
 
     ranked = sorted(records.items(), key=lambda item: -item[1]["f1"])
-    return table(["Model", "Training", "EM", "F1", "Published F1"], (line(*item) for item in ranked))
+    return table(["Model", "Training", "EM", "F1", "F1 at threshold 0", "Published F1"], starmap(line, ranked))
 
 
 def listed(records: Records) -> str:
