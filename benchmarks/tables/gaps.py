@@ -3,7 +3,7 @@
 import math
 import statistics
 
-from benchmarks.tables.markdown import table
+from benchmarks.tables.markdown import significant, table
 from benchmarks.tables.records import PUBLISHED, Records, behind, budget
 from keras_qa.config.presets import PRESETS
 
@@ -15,15 +15,13 @@ def gaps(records: Records) -> str:
         gap = PUBLISHED[name][1] - run["f1"]
         gain = _gain_of_doubling([other for kin, other in runs.items() if _recurrent(kin) == _recurrent(name)])
         factor = 2 ** (gap / gain)
-        questions, hours = factor * run["questions_seen"] / 1e6, factor * run["training_seconds"] / 3600
-        return [f"`{name}`", f"{gap:.1f}", budget(run), f"{gain:.1f}", f"{_rough(questions)} million", _rough(hours)]
+        questions, hours = (
+            significant(factor * spent, 1) for spent in (run["questions_seen"] / 1e6, run["training_seconds"] / 3600)
+        )
+        return [f"`{name}`", f"{gap:.1f}", budget(run), f"{gain:.1f}", f"{questions} million", hours]
 
     headings = ["Model", "F1 behind", "Training", "F1 for each doubling", "Questions needed", "Hours needed"]
     return table(headings, (line(name, run) for name, run in runs.items() if behind(name, run)))
-
-
-def _rough(estimate: float) -> str:
-    return f"{float(f'{estimate:.1g}'):g}"
 
 
 def _recurrent(preset: str) -> bool:

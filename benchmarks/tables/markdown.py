@@ -7,6 +7,10 @@ def table(headings: list[str], lines: Iterable[list[str]]) -> str:
     return "".join(f"| {' | '.join(cells)} |\n" for cells in (headings, ["---"] * len(headings), *lines))
 
 
+def significant(value: float, digits: int) -> str:
+    return f"{float(f'{value:.{digits}g}'):,g}"
+
+
 def filled(page: str, **tables: str) -> str:
     """Each table replaces what stands between `<!-- its name -->` and the next `<!-- end -->`."""
     for name, content in tables.items():

@@ -6,7 +6,7 @@ import itertools
 import matplotlib
 from matplotlib.figure import Figure
 
-from benchmarks.tables.records import PUBLISHED, Records, behind
+from benchmarks.tables.records import PUBLISHED, Records, behind, best_first
 
 WIDTH = 7.5  # inches
 COLUMNS = 3
@@ -16,8 +16,7 @@ def f1_against_latency(records: Records, milliseconds: dict[str, float]) -> str:
     """The names stand in a column beside the plot, since the points crowd."""
     figure = Figure((WIDTH, 3.8), layout="constrained")
     axes = figure.subplots()
-    ranked = sorted(records, key=lambda name: -records[name]["f1"])
-    for name, marker in zip(ranked, itertools.cycle("os^D")):
+    for name, marker in zip(best_first(records), itertools.cycle("os^D")):
         axes.plot(milliseconds[name], records[name]["f1"], marker, label=f"{name}, {milliseconds[name]:.0f} ms")
     figure.legend(loc="outside right upper", frameon=False)
     axes.grid(alpha=0.3)

@@ -40,6 +40,10 @@ def read_records(names: Iterable[str]) -> Records:
     return {name: json.loads(file.read_text()) for name, file in files.items() if file.exists()}
 
 
+def best_first(records: Records) -> Records:
+    return dict(sorted(records.items(), key=lambda item: -item[1]["f1"]))
+
+
 def behind(name: str, record: dict) -> bool:
     return name in PUBLISHED and record["f1"] < PUBLISHED[name][1]
 

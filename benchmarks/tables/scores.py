@@ -4,7 +4,7 @@ import json
 from itertools import starmap
 
 from benchmarks.tables.markdown import table
-from benchmarks.tables.records import ABLATIONS, PUBLISHED, SYSTEMS, Records, behind, budget
+from benchmarks.tables.records import ABLATIONS, PUBLISHED, SYSTEMS, Records, behind, best_first, budget
 from keras_qa.config.presets import PRESETS
 
 MEASURES = ["EM / F1", "F1 at threshold 0", "F1, answerable", "AvNA", "NLL"]
@@ -35,8 +35,8 @@ def headlines(records: Records) -> str:
         published = str(PUBLISHED[name][1]) if name in PUBLISHED else ""
         return [f"`{name}`", training, *(f"{record[key]:.1f}" for key in ("exact", "f1", "f1_untuned")), published]
 
-    ranked = sorted(records.items(), key=lambda item: -item[1]["f1"])
-    return table(["Model", "Training", "EM", "F1", "F1 at threshold 0", "Published F1"], starmap(line, ranked))
+    lines = starmap(line, best_first(records).items())
+    return table(["Model", "Training", "EM", "F1", "F1 at threshold 0", "Published F1"], lines)
 
 
 def listed(records: Records) -> str:

@@ -1,6 +1,6 @@
 """The tables of docs/performance.md."""
 
-from benchmarks.tables.markdown import table
+from benchmarks.tables.markdown import significant, table
 
 
 def beside_peers(rows: list[dict]) -> str:
@@ -16,4 +16,4 @@ def alone(rows: list[dict]) -> str:
 
 
 def _figure(row: dict, whose: str = "ours") -> str:
-    return f"{float(f'{row[whose]:.3g}'):,g} {row['unit']}"
+    return f"{significant(row[whose], 3)} {row['unit']}"
